@@ -1,27 +1,31 @@
 """Takes one mention to an answer: gathers the candidates, has them ranked, and decides."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
+import numpy as np
+
 from ref_memory_ros.core.protocols import ModelSet
 from ref_memory_ros.core.settings import Settings
-from ref_memory_ros.core.types import Floats, Place, details_key
+from ref_memory_ros.core.types import CONTEXT, DETAILS, Floats, Picture, Place
 from ref_memory_ros.grounding.decision import decide
 from ref_memory_ros.grounding.discourse import Discourse
-from ref_memory_ros.grounding.ranker import FusedRanker
+from ref_memory_ros.grounding.glossary import Looks, shipped_glossary
+from ref_memory_ros.grounding.ranker import ECHO, FusedRanker
 from ref_memory_ros.grounding.spatial import layout_if_needed, same_layout
 from ref_memory_ros.grounding.texts import TextVectors
 from ref_memory_ros.grounding.types import Answer, Candidate, Ranker, Request
 from ref_memory_ros.grounding.vocabulary import is_generic
 from ref_memory_ros.grounding.weights import shipped_weights
+from ref_memory_ros.identity.likeness import COLOURS
 from ref_memory_ros.language.context import Context
 from ref_memory_ros.language.descriptions import Traits
 from ref_memory_ros.language.mentions import Mention
 from ref_memory_ros.language.transcript import Span
 from ref_memory_ros.memory.answers import Asked
+from ref_memory_ros.memory.doubted_names import DoubtedNames
 from ref_memory_ros.memory.parts import Memory
-from ref_memory_ros.memory.twin_names import NamedTwins
 from ref_memory_ros.models.dialogue import LazyDialogueModels
 
 
@@ -33,12 +37,14 @@ class Resolver:
         memory: Memory,
         settings: Settings,
         models: ModelSet,
+        embed_photo: Callable[[Picture], Mapping[str, Floats]],
         ranker: Ranker | None,
         clock: Callable[[], float],
     ) -> None:
         self._memory = memory
         self._settings = settings
         self._models = models
+        self._embed_photo = embed_photo
         self._given_ranker = ranker
         self._clock = clock
         self.context = Context(settings.context_timeout_s)
@@ -71,29 +77,38 @@ class Resolver:
         layout = layout_if_needed(mention, places)
         bearer_id = None if self._settings.vision_only else memory.expressions.last_bearer(mention)
         by_name = layout is None and self._may_be_a_name(mention, bearer_id)
-        twins = NamedTwins(places if by_name else {}, memory.identities.doubts, memory.expressions)
-        if ranked := places | twins.stand_ins:
+        bearers = memory.expressions.bearers(mention) if by_name else []
+        doubted = DoubtedNames(
+            places if by_name else {}, memory.identities.doubts, memory.expressions
+        )
+        if ranked := places | doubted.stand_ins:
             request = Request(mention, speaker, self._candidates(ranked), focus)
             scores = self.discourse.rank(request, message, span)
             answer = decide(answer, request, scores, self._settings)
         if bearer_id and not self._a_candidate_will_do(mention, ranked, answer):
             last_seen = memory.identities.sighting(bearer_id)
             answer = replace(answer, status="not_found", last_seen=last_seen)
-        question = twins.question(answer.object_id)
-        if twins:
-            ranking = twins.shared(answer.ranking)
-            ask = answer.status == "grounded" and answer.ranking[0][0] in twins
-            answer = replace(answer, ranking=ranking, status="ambiguous" if ask else answer.status)
+        if by_name and answer.ranking:
+            bearers = bearers or self._recalled(answer)
+            answer = _among_things(answer, doubted, bearers)
         self.context.settle(answer.object_id, self._clock())
         self.discourse.settle(answer)
-        return answer, Asked(mention.text, speaker, layout, answer.object_id, question)
+        asked = Asked(mention.text, speaker, layout, answer.object_id)
+        return answer, replace(asked, bearers=bearers) if by_name else asked
 
     def traits(self, object_id: int) -> Traits:
-        looks, vocabulary = self._looks(object_id)[self.texts[0].name], shipped_weights().vocabulary
+        embedding, histogram = self._looks(object_id)
+        looks = Looks(embedding[None], None if histogram is None else histogram[None])
         place = self._memory.surroundings.places([object_id])[object_id]
         names = () if self._settings.vision_only else self._memory.expressions.names(object_id)
         name = names[0].mention.shared_form if names else ""
-        return Traits(name, vocabulary.colour(looks), vocabulary.kind(looks), place)
+        return Traits(name, *shipped_glossary().words_for(looks), place)
+
+    def _recalled(self, answer: Answer) -> list[int]:
+        """The object that was chosen for having been called something like this, if one was."""
+        chosen = answer.object_id
+        is_recalled = chosen is not None and answer.evidence[chosen].memory > ECHO
+        return [chosen] if chosen and is_recalled else []
 
     def _may_be_a_name(self, mention: Mention, bearer_id: int | None) -> bool:
         """Not if the words point back, or would do for any thing of the kind."""
@@ -107,26 +122,43 @@ class Resolver:
             return True
         return is_generic(mention) and answer.status != "not_found"
 
-    def _looks(self, object_id: int) -> Mapping[str, Floats]:
-        name, models = self.texts[0].name, self._models
-        if name not in self._memory.identities.looks(object_id):
-            self._memory.upkeep.refresh_views(
-                [name], lambda: [models.pictures(), models.instances()]
-            )
-        return self._memory.identities.looks(object_id)
+    def _looks(self, object_id: int) -> tuple[Floats, Floats | None]:
+        """Its embedding beside words and, if a camera sees it, its colours.
+
+        A small thing is blurred in any one view, so those of a certain object are averaged.
+        """
+        name, identities = self.texts[0].name, self._memory.identities
+        if identities.looks(object_id).keys().isdisjoint({name, name + CONTEXT}):
+            self._memory.upkeep.refresh_views([name], self._embed_photo)
+        looks = identities.looks(object_id)
+        if name + CONTEXT not in looks or (name in looks and object_id not in identities.tracks):
+            return looks[name], None
+        stored = [] if object_id in identities.doubts else identities.known.gallery.of(object_id)
+        views = [looks, *(each.embeddings for each in stored if not each.partial)]
+        total = np.sum([each[name + CONTEXT] for each in views if name + CONTEXT in each], axis=0)
+        return total / np.linalg.norm(total), looks.get(COLOURS)
 
     def _candidates(self, places: Mapping[int, Place]) -> list[Candidate]:
         is_current = partial(same_layout, now={key: place.box for key, place in places.items()})
         encoders = self._models.captions(), self._models.sentences()
         name, candidates = self.texts[0].name, []
         for object_id, place in places.items():
-            looks = self._looks(object_id)
+            looks, colours = self._looks(object_id)
+            details = self._memory.identities.looks(object_id).get(name + DETAILS)
             said = (
                 ()
                 if self._settings.vision_only
                 else self._memory.expressions.embedded(object_id, encoders).holding(is_current)
             )
-            candidates.append(
-                Candidate(object_id, looks[name], place, said, looks.get(details_key(name)))
-            )
+            candidates.append(Candidate(object_id, looks, place, said, details, colours))
         return candidates
+
+
+def _among_things(answer: Answer, doubted: DoubtedNames, bearers: Sequence[int]) -> Answer:
+    """An answer among objects as one among the things in view. If it is unsure which, it asks."""
+    if answer.status == "not_found" or not doubted.concerns(bearers):
+        return replace(answer, ranking=doubted.without_stand_ins(answer.ranking))
+    ranking, is_certain = doubted.resolve(answer.ranking, bearers)
+    if is_certain:
+        return replace(answer, ranking=ranking)
+    return replace(answer, ranking=ranking, status="ambiguous", doubts_identity=True)

@@ -2,14 +2,23 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ref_memory_ros.core.pictures import check_box, check_picture, make_frame
-from ref_memory_ros.core.protocols import ModelSet, PictureEncoder
+import numpy as np
+
+from ref_memory_ros.core.pictures import (
+    check_box,
+    check_picture,
+    check_point,
+    check_pose,
+    make_frame,
+)
+from ref_memory_ros.core.protocols import ModelSet
 from ref_memory_ros.core.settings import Settings, parse_settings
-from ref_memory_ros.core.types import Box, Floats, Picture, Proposal, SeenObject, Sight, View
+from ref_memory_ros.core.types import Box, Floats, Picture, SeenObject, Sight
 from ref_memory_ros.grounding.groups import Reference
 from ref_memory_ros.grounding.types import Answer, Ranker
 from ref_memory_ros.language.descriptions import Traits
@@ -20,7 +29,8 @@ from ref_memory_ros.memory.records import Expression
 from ref_memory_ros.memory.study_log import LogLine
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.perception.details import with_details
-from ref_memory_ros.perception.views import describe
+from ref_memory_ros.perception.views import Viewer
+from ref_memory_ros.recognition import recognise
 from ref_memory_ros.resolver import Resolver
 
 if TYPE_CHECKING:
@@ -42,7 +52,14 @@ class Session:
         self.clock = clock
         self.models = models
         self._memory = Memory(path, settings, self._embed_words, clock)
-        self._resolver = Resolver(self._memory, settings, models, ranker, lambda: self.clock())
+        self._viewer = Viewer(models, self._memory.likeness)
+        self._resolver = Resolver(
+            self._memory, settings, models, self._viewer.embed_photo, ranker, lambda: self.clock()
+        )
+        self._own_frame: Floats | None = None
+        """After `observe`: takes the memory's positions to the optical frame."""
+        self.ask_perception: Callable[[Sequence[float]], tuple[Sight, int]] | None = None
+        """Stands in for `Perceiver.add_missed` where frames are perceived elsewhere."""
         self.study_log = self._memory.study_log
         self.discourse = self._resolver.discourse
 
@@ -68,17 +85,16 @@ class Session:
         """Make a new object of the thing in `box`, or of the whole picture, and give its ID."""
         rgb = check_picture(rgb)
         region = check_box(box, rgb)
-        view = self._view(rgb, region)
+        view = self._viewer.of_photo(rgb, region)
         if box is None:
             view = with_details(view, rgb, self.models.pictures())
+        self._memory.upkeep.note_added()
         return self._memory.surroundings.add(rgb, region, view)
 
     def recognise(self, rgb: Picture, box: Box | None = None) -> list[tuple[int, float]]:
-        """The known objects most like a photo, best first. Evidence above 0 means "the same"."""
+        """The known objects most like a photo, best first. Log odds above 0 mean "the same"."""
         rgb = check_picture(rgb)
-        view = self._view(rgb, check_box(box, rgb))
-        self._memory.upkeep.refresh_views(view.embeddings, self._encoders)
-        return self._memory.identities.recognise(view)
+        return recognise(self._memory, self._viewer, rgb, check_box(box, rgb))
 
     def observe(
         self,
@@ -86,14 +102,26 @@ class Session:
         depth_m: Floats | None = None,
         intrinsics: Sequence[float] | None = None,
         stamp_s: float = 0.0,
+        world_from_camera: Floats | None = None,
     ) -> list[SeenObject]:
-        """Look at a camera frame, and give what is in view."""
-        return self.see(self._perceiver.perceive(make_frame(rgb, depth_m, intrinsics, stamp_s)))
+        """Look at a camera frame, and give what is in view, with positions in the optical frame.
+
+        With `world_from_camera`, the camera's 4x4 pose, still things keep their IDs as it moves.
+        """
+        frame = make_frame(rgb, depth_m, intrinsics, stamp_s)
+        if world_from_camera is not None:
+            frame = replace(frame, target_from_camera=check_pose(world_from_camera))
+        self.see(self._perceiver.perceive(frame))
+        self._own_frame = np.linalg.inv(frame.target_from_camera)
+        return self.in_view
 
     def see(self, sight: Sight) -> list[SeenObject]:
-        """`observe`, for a frame that was perceived elsewhere."""
+        """`observe`, for a frame that was perceived elsewhere. Positions stay in its frame."""
+        self._own_frame = None
         for track in sight.tracks[:1]:
-            self._memory.upkeep.refresh_views(track.view.embeddings, self._encoders)
+            self._memory.upkeep.refresh_views(
+                track.view.embeddings, lambda crop: self._viewer.of_thumbnail(crop).embeddings
+            )
         try:
             self._memory.surroundings.see(sight)
         finally:  # A memory that is too full for this frame must still make room.
@@ -102,9 +130,29 @@ class Session:
             )
         return self.in_view
 
+    def add_missed(self, where: Sequence[float]) -> int:
+        """Track a thing that was missed in the last frame, and give its ID.
+
+        `where` is a pixel (x, y), a box (x1, y1, x2, y2), or a point (x, y, z) in the frame of the
+        positions. A thing that is already tracked keeps its ID. Raises InputError if nothing is
+        there.
+        """
+        own_frame = self._own_frame
+        if own_frame is not None and np.shape(where) == (3,):
+            where = (np.linalg.inv(own_frame) @ [*check_point(where), 1])[:3].tolist()
+        sight, track_id = (self.ask_perception or self._perceiver.add_missed)(where)
+        self.see(sight)
+        self._own_frame, tracks = own_frame, self._memory.identities.tracks
+        object_id = next(key for key, track in tracks.items() if track.id == track_id)
+        self._resolver.context.settle(object_id, self.clock())
+        return object_id
+
     @property
     def in_view(self) -> list[SeenObject]:
-        return self._memory.identities.in_view
+        seen, matrix = self._memory.identities.in_view, self._own_frame
+        if matrix is None:
+            return seen
+        return [replace(each, solid=each.solid and each.solid.transformed(matrix)) for each in seen]
 
     def ground(
         self,
@@ -141,7 +189,7 @@ class Session:
     def correct(self, answer_id: int, object_id: int, anew: bool = False) -> int:
         """Teach, or confirm, that an answer's words mean this object. On disk when it returns.
 
-        Gives the object's ID, which has changed if this settled which twin is which. The same
+        Gives the object's ID, which has changed if this settled which object it is. The same
         call again changes nothing; with `anew` it means whichever thing has that ID now.
         """
         with self.study_log.line("correct") as line:
@@ -161,12 +209,22 @@ class Session:
         self.discourse.deny(answer_id, object_id)
         self._resolver.context.settle(None, self.clock())
 
-    def name(self, object_id: int, text: str, speaker: str | None = None) -> None:
-        """Give an object a name outright, taking it off any other. Places in it are just words."""
+    def rule_out(self, answer_id: int, object_id: int) -> None:
+        """The answer asked whether this uncertain thing is the one of that name, and it is not."""
+        answers = self._memory.answers
+        if answers.asks_which(answers.get(answer_id), object_id):
+            self.deny(answer_id, object_id)
+
+    def name(self, object_id: int, text: str, speaker: str | None = None) -> int:
+        """Give an object a name outright, taking it off any other. Places in it are just words.
+
+        Gives its ID, which is a new one if the thing may not have been that object.
+        """
         speaker = clean(speaker or "")
         mention = parse_mention(marked_span(text, None), speaker)
-        self._memory.answers.name(self._known(object_id), mention, speaker)
-        self._resolver.context.settle(int(object_id), self.clock())
+        object_id = self._memory.answers.name(self._known(object_id), mention, speaker)
+        self._resolver.context.settle(object_id, self.clock())
+        return object_id
 
     def unname(self, text: str, speaker: str | None = None) -> bool:
         """Take a taught name off whatever bears it. False if nothing does."""
@@ -234,13 +292,7 @@ class Session:
         # The grounding node never looks for itself, and the tracker is slow to import.
         from ref_memory_ros.perception.perceiver import Perceiver
 
-        return Perceiver(self.settings, self.models.detector(), *self._encoders())
-
-    def _encoders(self) -> list[PictureEncoder]:
-        return [self.models.pictures(), self.models.instances()]
-
-    def _view(self, rgb: Picture, box: Box) -> View:
-        return describe(rgb, [Proposal(box)], *self._encoders())[0]
+        return Perceiver(self.settings, self.models)
 
     def _embed_words(self, phrase: str) -> dict[str, Floats]:
         return {texts.name: texts.of(phrase) for texts in self._resolver.texts}

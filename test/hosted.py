@@ -28,7 +28,7 @@ from ref_memory_ros.ros.tracks import TrackWriter
 def _table_tracks():
     view, settings = render(TABLE), Settings()
     frame = replace(view.frame, target_from_camera=view.world_from_camera)
-    sight = Perceiver(settings, None, Models(settings).pictures()).perceive(frame)
+    sight = Perceiver(settings, Models(settings)).perceive(frame)
     preview = CompressedImage(format="jpeg", data=to_jpeg(frame.rgb, 640))
     return TrackWriter().message(sight, Header(frame_id="base")), preview
 

@@ -3,6 +3,9 @@
 import numpy as np
 from rendering import BLUE, GREEN, RED, YELLOW, ball, box, cylinder, mug, render
 
+from ref_memory_ros.core.types import CONTEXT, View
+from ref_memory_ros.identity.likeness import APPEARANCE, COLOURS
+
 RED_BALL = ball(-0.18, 0.0, 0.08, RED)
 BLUE_BOX = box(0.0, 0.04, (0.1, 0.07, 0.08), BLUE, yaw_deg=30)
 GREEN_CAN = cylinder(0.18, 0.0, 0.07, 0.11, GREEN)
@@ -37,6 +40,11 @@ def look(session, *shapes, **camera):
 
 def in_camera(view, shape):
     return (np.linalg.inv(view.world_from_camera) @ [*shape.center, 1])[:3]
+
+
+def made_up_view(vector):
+    """A camera's view that has this one vector for each of its embeddings."""
+    return View(dict.fromkeys((APPEARANCE, COLOURS, f"made up{CONTEXT}"), vector), b"")
 
 
 def mugs(*colours):

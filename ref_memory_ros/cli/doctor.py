@@ -82,7 +82,7 @@ def _of_imports(subject: str, *modules: str) -> Finding:
 
 def _of_models(settings: NodeSettings) -> Iterator[Finding]:
     """Nothing is loaded or downloaded."""
-    from ref_memory_ros.models import detr, dino, sentences, siglip, yolo
+    from ref_memory_ros.models import detr, dino, sam, sentences, siglip, yolo
     from ref_memory_ros.models.files import is_cached
     from ref_memory_ros.models.runtime import choose_runtime
 
@@ -91,16 +91,17 @@ def _of_models(settings: NodeSettings) -> Iterator[Finding]:
     except ModelError as error:
         yield Finding("device", "fault", str(error))
     here = {name: is_cached(name) for name in (siglip.NAME, dino.NAME, sentences.NAME)}
-    kind, weights = settings.detector, settings.detector_weights
+    if settings.segmenter == "sam":
+        here[sam.NAME] = is_cached(sam.NAME)
+    kind, weights = settings.chosen_detector, settings.detector_weights
     if kind == "detr":
         name = weights or detr.NAME
         here[name] = Path(name).expanduser().is_dir() or is_cached(name)
     elif weights and kind not in ("none", "external"):
         if not Path(weights).expanduser().exists():
             yield Finding("detector", "fault", f"There is no {weights}. Correct detector_weights.")
-    elif kind in ("auto", "yolo"):
-        has_yolo = yolo.coco_weights().exists() and find_spec("ultralytics") is not None
-        here["a detector"] = has_yolo or (kind == "auto" and is_cached(detr.NAME))
+    elif kind == "yolo":
+        here["YOLO"] = yolo.coco_weights().exists()
     elif kind == "faster_rcnn":
         yield Finding("detector", "note", "Its weights are not checked; `download` fetches them.")
     if kind == "yolo" and find_spec("ultralytics") is None:

@@ -37,12 +37,12 @@ for command in (
     robot.replay,
     offline.ground,
     offline.download,
-    train.train,
     train.write_episodes,
 ):
     app.command()(command)
 app.add_typer(benchmark.app, name="benchmark")
 app.add_typer(memory.app, name="memory")
+app.add_typer(train.app, name="train")
 app.add_typer(train_dialogue.app, name="train-dialogue")
 
 

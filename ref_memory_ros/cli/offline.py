@@ -77,6 +77,7 @@ def download(
     settings = parse_settings(NodeSettings, given_settings(assignments, detector=detector))
     models = Models(settings)
     models.detector()
+    models.segmenter()
     for load in (models.pictures, models.instances, models.captions, models.sentences):
         load()
     describer = settings.describer or ("shipped" if benchmarks else "")

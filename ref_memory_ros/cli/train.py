@@ -5,13 +5,22 @@ from typing import Annotated
 
 import typer
 
+from ref_memory_ros.cli import train_vision
 from ref_memory_ros.cli.options import Seed
 from ref_memory_ros.core.errors import InputError
 
+app = typer.Typer()
+for _command in (train_vision.segmenter, train_vision.identity, train_vision.glossary):
+    app.command()(_command)
 
+
+@app.callback(invoke_without_command=True)
 def train(
-    data: Annotated[list[Path], typer.Option(help="Episodes with pictures. May be repeated.")],
-    text: Annotated[Path, typer.Option(help="Episodes that need no pictures.")],
+    context: typer.Context,
+    data: Annotated[
+        list[Path] | None, typer.Option(help="Episodes with pictures. May be repeated.")
+    ] = None,
+    text: Annotated[Path | None, typer.Option(help="Episodes that need no pictures.")] = None,
     method: Annotated[
         str,
         typer.Option(
@@ -25,7 +34,11 @@ def train(
     ] = None,
     seed: Seed = 0,
 ) -> None:
-    """Train a ranker: what needs only words on --text, then the rest on --data."""
+    """Train the part that a command names or, with none, a ranker on --text and --data."""
+    if context.invoked_subcommand:
+        return
+    if not data or text is None:
+        raise InputError("Give --data and --text to train a ranker, or name another part.")
     from ref_memory_ros.core.settings import Settings
     from ref_memory_ros.evaluation.cache import CachedModels
     from ref_memory_ros.evaluation.episodes import read_episodes

@@ -33,12 +33,14 @@ class Command:
             each
             for each, chance in ranking
             if chance >= self.answer.ranking[0][1] / 10
-            or looks[each] >= max(looks.values()) - _ALIKE
+            or (not self.answer.doubts_identity and looks[each] >= max(looks.values()) - _ALIKE)
         ]
 
     def offered(self, session: Session) -> list[int]:
-        """Those that a question names."""
-        return [each for each in self.in_the_running(session) if each != self.object_id][:_OFFERED]
+        """Those that a question names: the likely ones or, once they are out, the next best."""
+        chances = dict(self.answer.ranking)
+        running = [each for each in self.in_the_running(session) if each != self.object_id]
+        return [each for each in running if chances[each] >= chances[running[0]] / 10][:_OFFERED]
 
     def narrow(self, session: Session, text: str, speaker: str) -> int | None:
         """Which object a follow-up such as "the blue one" or "the left one" means, if it is clear.

@@ -29,7 +29,7 @@ def about_names(session: Session, reply: Reply) -> Reply:
             reply, say=f'I am not sure which one "{mention}" is, so nothing has changed.'
         )
     if kind == "teach":
-        session.name(object_id, name, reply.speaker)
+        object_id = session.name(object_id, name, reply.speaker)
         say = Wording(session).learned(name, object_id)
     elif kind == "forget" and (names := session.names(object_id)):
         say = _forget(session, names[0], "")

@@ -84,9 +84,17 @@ class Conversation:
             return self._correct(object_id, grounding_id, anew).noted_in(line)
 
     def click(self, point_m: Floats) -> Reply:
-        """Correct the latest command to the object at a point, given in the frame of its poses."""
+        """Correct the latest command to the object at a point, given in the frame of its poses.
+
+        A thing there that was missed is added first, also when there is no command to correct.
+        """
         with self._session.study_log.line("click") as line:
-            return self._correct(self._object_at(point_m), anew=True).noted_in(line)
+            if (object_id := self._object_at(point_m)) is None:
+                object_id = self._session.add_missed(np.asarray(point_m).tolist())
+                if self._latest is None:
+                    say = f"That is now object {object_id}. To name it, say 'call it' and a name."
+                    return Reply("", "", Intent("chat"), say, object_id=object_id).noted_in(line)
+            return self._correct(object_id, anew=True).noted_in(line)
 
     def _correct(self, object_id: int, grounding_id: int = 0, anew: bool = False) -> Reply:
         command = self._commands.get(grounding_id) if grounding_id else self._latest
@@ -105,9 +113,7 @@ class Conversation:
         reply = self._settled(reply, object_id)
         return replace(reply, say=f"{learned} {reply.say}", halts=is_change)
 
-    def _object_at(self, point_m: Floats) -> int:
-        if self._latest is None:
-            raise InputError(_NOTHING_TO_CORRECT)
+    def _object_at(self, point_m: Floats) -> int | None:
         if not np.isfinite(point_m).all():
             raise InputError("That click has no finite position, so nothing has changed.")
         # Where boxes overlap, the point is in both; the nearer centre then decides.
@@ -116,9 +122,8 @@ class Conversation:
             for each in self._session.in_view
             if each.solid
         ]
-        if not near or min(near)[0] > self._session.settings.click_radius_m:
-            raise InputError("There is no object where you clicked, so nothing has changed.")
-        return min(near)[2]
+        is_near = near and min(near)[0] <= self._session.settings.click_radius_m
+        return min(near)[2] if is_near else None
 
     @property
     def _latest(self) -> Command | None:
@@ -154,7 +159,10 @@ class Conversation:
         if answer.object_id is not None:
             return self._settled(reply, answer.object_id)
         if answer.status == "ambiguous":
-            return replace(reply, say=self._wording.question(command.offered(self._session)))
+            offered = command.offered(self._session)
+            if answer.doubts_identity and offered:
+                return replace(reply, say=self._wording.doubt(answer.text, offered))
+            return replace(reply, say=self._wording.question(offered))
         return replace(reply, say=self._wording.absence(answer))
 
     def _as_answer(self, reply: Reply) -> Reply | None:
@@ -205,6 +213,8 @@ class Conversation:
         """The chosen object is not it or, if there is only a question, those that it offered."""
         if command.object_id is None:
             command.rejected.update(offered)
+            for each in offered if reply.speaker == command.reply.speaker else []:
+                self._session.rule_out(command.answer.id, each)
             return
         # A denial lasts, so it takes a plain "not that one" from whoever asked.
         if reply.intent.kind == "reject" and reply.speaker == command.reply.speaker:

@@ -1,10 +1,11 @@
 """What the robot says of the things that a session knows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ref_memory_ros.core.types import SeenObject
 from ref_memory_ros.grounding.types import Answer
-from ref_memory_ros.language.descriptions import ago, call, tell_apart, whereabouts
+from ref_memory_ros.language.descriptions import Traits, ago, call, tell_apart, whereabouts
 from ref_memory_ros.session import Session
 
 STOCK = {
@@ -39,7 +40,15 @@ class Wording:
     def question(self, offered: Sequence[int]) -> str:
         if not offered:
             return "Then I do not know which one it is. Show me."
-        options = tell_apart([self._session.traits(each) for each in offered], self._facing)
+        return self._which([self._session.traits(each) for each in offered], offered)
+
+    def doubt(self, text: str, offered: Sequence[int]) -> str:
+        """The question when the words are clear, and the robot cannot tell the thing by sight."""
+        traits = [replace(self._session.traits(each), name="") for each in offered]
+        return f'I am not sure that I recognise "{text}". {self._which(traits, offered)}'
+
+    def _which(self, traits: Sequence[Traits], offered: Sequence[int]) -> str:
+        options = tell_apart(traits, self._facing)
         *others, last = (f"{w} (object {each})" for w, each in zip(options, offered, strict=True))
         return f"Do you mean {', '.join(others)} or {last}?" if others else f"Do you mean {last}?"
 
@@ -55,4 +64,5 @@ class Wording:
     def names(self, object_id: int) -> str:
         if names := self._session.names(object_id):
             return 'I call it "' + '" or "'.join(names[:3]) + '".'
-        return f"It has no name yet. It looks like {call(self._session.traits(object_id))}."
+        (words,) = tell_apart([self._session.traits(object_id)], self._facing)
+        return f"It has no name yet. I would call it {words}."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ref_memory_ros.core.types import Box, Floats
+from ref_memory_ros.core.types import Box, Floats, Mask
 
 
 def area(box: Box) -> float:
@@ -22,6 +22,12 @@ def iou(a: Box, b: Box) -> float:
     """Intersection over union."""
     shared = overlap(a, b)
     return shared / (area(a) + area(b) - shared) if shared else 0.0
+
+
+def box_of(mask: Mask) -> Box:
+    """The least box around the pixels of a mask, which must have some."""
+    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    return float(columns[0]), float(rows[0]), float(columns[-1] + 1), float(rows[-1] + 1)
 
 
 def rigid(translation_m: Sequence[float], quaternion_xyzw: Sequence[float]) -> Floats:

@@ -73,10 +73,38 @@ def make_frame(
     return Frame(rgb, readings, Intrinsics(*values), stamp_s)
 
 
+def check_point(point_m: Sequence[float]) -> Floats:
+    """Three finite numbers."""
+    point = np.asarray(point_m)
+    if point.shape == (3,) and point.dtype.kind in "iuf" and np.isfinite(point).all():
+        return point.astype(float)
+    raise InputError(f"A point is three finite numbers, in metres; got {point_m}.")
+
+
+def check_pose(world_from_camera: Floats) -> Floats:
+    """A copy of a 4x4 matrix that turns and shifts."""
+    pose = np.asarray(world_from_camera)
+    if pose.shape == (4, 4) and pose.dtype.kind in "iuf" and np.isfinite(pose).all():
+        turn = pose[:3, :3]
+        is_turn = np.allclose(turn @ turn.T, np.eye(3), atol=0.01) and np.linalg.det(turn) > 0
+        if is_turn and np.allclose(pose[3], (0, 0, 0, 1)):
+            return pose.astype(float)
+    raise InputError(
+        "world_from_camera is a 4x4 matrix with a rotation, a shift in metres in its last column, "
+        f"and (0, 0, 0, 1) as its last row; got {pose.tolist()}."
+    )
+
+
 def window(box: Box) -> tuple[slice, slice]:
     """The rows and columns that a box inside the picture touches."""
     x1, y1, x2, y2 = box
     return slice(int(y1), math.ceil(y2)), slice(int(x1), math.ceil(x2))
+
+
+def glance(rgb: Picture, box: Box) -> Floats:
+    """What is in a box at 16 x 16, which is enough to tell whether it has changed."""
+    small = Image.fromarray(rgb[window(box)]).resize((16, 16), Image.Resampling.BOX)
+    return np.asarray(small, np.float32)
 
 
 def to_jpeg(rgb: Picture, longest_side: int = THUMBNAIL_SIDE) -> bytes:

@@ -27,11 +27,11 @@ class _Pinhole(BaseModel):
 
 class RgbdLine(BaseModel):
     rgb: str
-    depth: str
+    depth: str | None
     intrinsics: _Pinhole
     depth_scale: float = 0.001
 
     def read(self, folder: Path) -> Frame:
-        depth_m = read_depth_m(folder / self.depth, self.depth_scale)
+        depth_m = read_depth_m(folder / self.depth, self.depth_scale) if self.depth else None
         intrinsics = Intrinsics(**self.intrinsics.model_dump())
         return make_frame(read_picture(folder / self.rgb), depth_m, intrinsics, 0.0)

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ref_memory_ros.core.errors import SettingsError
 from ref_memory_ros.core.settings_group import SettingsGroup
@@ -33,15 +33,30 @@ class RuntimeSettings(SettingsGroup):
         le=256,
         description="How many a model may use. 0: one a core; in a node, half as many.",
     )
+    identity_weights: str = Field(
+        "", description="A file from `ref-memory train identity`. Empty: the shipped weights."
+    )
 
 
 class PerceptionSettings(SettingsGroup):
     """The perception node and `Session`."""
 
+    segmenter: Literal["sam", "none"] = Field(
+        "sam",
+        description="`sam` finds things of any kind, with or without depth. With `none`, only "
+        "the detector finds things.",
+    )
+    segmenter_weights: str = Field(
+        "", description="A file from `ref-memory train segmenter`. Empty: the shipped weights."
+    )
+    segmenter_min_score: float = Field(
+        0.5, gt=0, lt=1, description="Higher gives fewer false things and misses more real ones."
+    )
     detector: Literal["auto", "yolo", "faster_rcnn", "detr", "external", "none"] = Field(
         "auto",
-        description="`auto` is YOLO if its weights can be had, else DETR. `external` takes "
-        "boxes from the `detections` topic. `none` needs depth.",
+        description="Adds labels, and things that the segmenter missed. `auto` is YOLO if "
+        "`detector_weights` is set, DETR if there is no segmenter, and else none. `external` takes "
+        "boxes from the `detections` topic.",
     )
     detector_weights: str = Field(
         "",
@@ -55,13 +70,26 @@ class PerceptionSettings(SettingsGroup):
         0.2,
         ge=0,
         le=2,
-        description="How long optical flow follows things between runs of the detector. Higher "
-        "costs less and notices new things later. 0 runs it on every frame, even a still one.",
+        description="How long optical flow follows things between two looks. Higher costs less "
+        "and notices new things later. 0 looks at every frame, even a still one.",
     )
     max_range_m: float = Field(2.5, gt=0, le=20, description="Depth beyond this is ignored.")
     track_timeout_s: float = Field(
         2.0, gt=0, le=60, description="How long a hidden thing keeps its track. Its ID outlasts it."
     )
+
+    @property
+    def chosen_detector(self) -> str:
+        """`detector`, with `auto` resolved."""
+        if self.detector != "auto":
+            return self.detector
+        return "yolo" if self.detector_weights else "detr" if self.segmenter == "none" else "none"
+
+    @model_validator(mode="after")
+    def _finds_things(self) -> "PerceptionSettings":
+        if self.segmenter == self.detector == "none":
+            raise ValueError("With segmenter 'none', set a detector, or nothing is ever found")
+        return self
 
 
 class GroundingSettings(SettingsGroup):

@@ -26,11 +26,14 @@ class Intrinsics(NamedTuple):
 
 @dataclass(frozen=True)
 class Detection:
-    """A box from a detector."""
+    """A thing that a detector or a segmenter found."""
 
     box: Box
     label: str
     score: float
+    """From 0 to 1: how sure its finder is."""
+    mask: Mask | None = field(default=None, compare=False, repr=False)
+    """The whole picture's size; True on the thing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,14 +84,16 @@ class Proposal:
 
     box: Box
     label: str = ""
-    """The detector's class; empty for a thing that only depth found."""
+    """The detector's class; empty for a thing that only the segmenter found."""
     score: float = 1.0
     mask: Mask | None = None
-    """The whole frame's size; True on the thing. None without depth."""
+    """The whole frame's size; True on the thing. None if only its box is known."""
     solid: Solid | None = None
     """In the camera's optical frame. None where depth says nothing."""
     occluded: bool = False
     """Something nearer, or the picture's edge, hides a part of it."""
+    confidence: float = 1.0
+    """`score` on one scale for all finders, where 0.5 is the least that makes a new thing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,9 +105,10 @@ class View:
     thumbnail_jpeg: bytes
 
 
-def details_key(model: str) -> str:
-    """Under this name a View may hold that model's embeddings of its parts, end to end."""
-    return f"{model} details"
+CONTEXT = " in context"
+"""After a model's name in a View: its embedding of a camera's thing with a margin around it."""
+DETAILS = " details"
+"""After a model's name in a View: its embeddings of the parts of a photo, end to end."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +145,7 @@ class SeenObject:
     label: str = ""
     solid: Solid | None = None
     uncertain: bool = False
-    """It has a twin, and the two may have each other's IDs."""
+    """It may be another object that looks alike, or a new thing."""
 
     @property
     def position(self) -> tuple[float, float, float] | None:

@@ -8,7 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ref_memory_ros.core.protocols import Detector, PictureEncoder, TextEncoder
+from ref_memory_ros.core.protocols import (
+    Detector,
+    InstanceEncoder,
+    PictureEncoder,
+    Segmenter,
+    TextEncoder,
+)
 from ref_memory_ros.core.settings import Settings
 from ref_memory_ros.core.types import Floats, Picture
 from ref_memory_ros.models import dino, sentences, siglip
@@ -39,6 +45,9 @@ class CachedEncoder:
             rows |= new
         return np.array([np.frombuffer(rows[key] or b"", "<f4") for key in keys])
 
+    def embed_cut_out(self, picture: Picture, cover: Floats) -> Floats:
+        return np.asarray(self._load().embed_cut_out(picture, cover))
+
     def _key(self, item: str | Picture) -> bytes:
         data = item.encode() if isinstance(item, str) else str(item.shape).encode() + item.tobytes()
         return hashlib.sha256(self._prefix + data).digest()
@@ -67,10 +76,13 @@ class CachedModels:
     def detector(self) -> Detector | None:
         return self._models.detector()
 
+    def segmenter(self) -> Segmenter | None:
+        return self._models.segmenter()
+
     def pictures(self) -> PictureEncoder:
         return self.cached(siglip.NAME, self._models.pictures)
 
-    def instances(self) -> PictureEncoder:
+    def instances(self) -> InstanceEncoder:
         return self.cached(dino.NAME, self._models.instances)
 
     def captions(self) -> TextEncoder:

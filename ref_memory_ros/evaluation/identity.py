@@ -131,8 +131,7 @@ def episodes(
         perceiver = None
         for step in steps:
             if perceiver is None or step.event == "restart_perception":
-                encoders = models.pictures(), models.instances()
-                perceiver = Perceiver(settings, models.detector(), *encoders)
+                perceiver = Perceiver(settings, models)
             happened[step.event not in ("", "start", "arrival")] += 1
             yield Moment(perceiver.perceive(step.frame), step.boxes, step.event, step.subjects)
 

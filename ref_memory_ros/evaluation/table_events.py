@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ref_memory_ros.core.errors import InputError
+from ref_memory_ros.core.geometry import box_of
 from ref_memory_ros.core.pick_settings import PickSettings
-from ref_memory_ros.core.types import Box, Frame, Mask
+from ref_memory_ros.core.types import Box, Frame
 from ref_memory_ros.manipulation.baxter import BaxterArm
 from ref_memory_ros.manipulation.pick import Picker
 from ref_memory_ros.manipulation.sighting import Sighting
@@ -41,11 +42,6 @@ class Step:
 def _screen() -> Item:
     surface, hulls_m = shapes.box((0.025, 0.12, 0.17))
     return replace(make_item("box", "white"), name="screen", surface=surface, hulls_m=hulls_m)
-
-
-def _box_of(mask: Mask) -> Box:
-    rows, columns = np.nonzero(mask)
-    return float(columns.min()), float(rows.min()), columns.max() + 1.0, rows.max() + 1.0
 
 
 class Table:
@@ -189,5 +185,5 @@ class Table:
         frame = replace(self.world.frame(), stamp_s=self._stamp_s)
         if not event:
             return Step(frame)
-        boxes = {name: _box_of(mask) for name, mask in self.world.masks().items()}
+        boxes = {name: box_of(mask) for name, mask in self.world.masks().items()}
         return Step(frame, boxes, event, subjects)

@@ -15,7 +15,7 @@ from ref_memory_ros.grounding.names import Rulings, rule
 from ref_memory_ros.grounding.spatial import share_a_picture
 from ref_memory_ros.grounding.texts import TextVectors
 from ref_memory_ros.grounding.types import Evidence, Request, Scores
-from ref_memory_ros.grounding.visual import Appearance, Vision
+from ref_memory_ros.grounding.visual import Appearance, Vision, odds_of
 from ref_memory_ros.grounding.vocabulary import (
     is_literal,
     kinds_and_colours,
@@ -29,6 +29,8 @@ _OWNERSHIP = 3.0
 _ASSUMED = 0.5
 _TIE_BREAK = 0.1
 _UNLIKELY = 0.003
+ECHO = 0.5
+"""At this sentence cosine, words may be another wording of a name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,11 @@ class FusedRanker:
     def rank(self, request: Request) -> Scores:
         found = self.examine(request)
         rulings, in_focus = found.rulings, found.features.in_focus > 0
-        logit, fit = _read_literally(found) if found.is_literal else self._fuse(found)
+        is_described = found.appearance.chances is not None and not request.mention.is_pronoun
+        if is_described:
+            logit, fit = self._describe_or_recall(request, found)
+        else:
+            logit, fit = _read_literally(found) if found.is_literal else self._fuse(found)
         logit += _ASSUMED * rulings.assumed + _OWNERSHIP * (
             1.0 * rulings.own - rulings.someone_elses
         )
@@ -88,7 +94,7 @@ class FusedRanker:
         best = int(np.argmax(probabilities))
         unclear = _is_vague(found) or rulings.someone_elses[best]
         # A whole photo has no one kind or colour to miss.
-        if found.is_literal and _is_one_scene(request):
+        if found.is_literal and not is_described and _is_one_scene(request):
             looks = request.candidates[best].looks
             unclear |= self._weights.vocabulary.is_near_miss(found.appearance.subject, looks)
         # Words that describe nothing cannot show that the thing is absent.
@@ -98,6 +104,22 @@ class FusedRanker:
             for cosine, recalled in zip(found.appearance.cosines, found.recall.best, strict=True)
         ]
         return Scores(probabilities, presence, evidence, must_ask=unclear and not settled[best])
+
+    def _describe_or_recall(self, request: Request, found: Findings) -> tuple[Floats, Floats]:
+        """For things that a camera sees. Memory has a say only if the words echo a name."""
+        appearance = found.appearance
+        assert appearance.chances is not None
+        if appearance.spatial is None:
+            logit, fit = np.log(odds_of(appearance.chances)), np.full_like(appearance.fits, 1.0)
+            fit *= appearance.presence
+        else:
+            logit, fit = _read_literally(found)
+        echoes = np.array([_echoes(request, *each) for each in enumerate(found.recall.support)])
+        if found.is_literal or not echoes.any():
+            return logit, fit
+        fused, recalled = self._fuse(found)
+        described = fit * np.minimum(2 * appearance.fits, 1)
+        return fused, np.maximum(described, recalled * echoes)
 
     def _fuse(self, found: Findings) -> tuple[Floats, Floats]:
         """Each candidate's logit, and the chance that it fits at all."""
@@ -109,6 +131,13 @@ class FusedRanker:
         if has_pattern is not None or says_only_kind_and_colour(found.appearance.subject):
             fit = np.maximum(fit, _fits_literally(found.appearance))
         return logit, fit
+
+
+def _echoes(request: Request, index: int, support: Floats) -> bool:
+    """The words are like a name that the candidate was taught, or were all said of it before."""
+    sentence_cosine, _, shared_words = support
+    is_taught = any(said.is_name for said in request.candidates[index].history)
+    return bool(shared_words == 1 or (is_taught and (sentence_cosine > ECHO or shared_words)))
 
 
 def _read_literally(found: Findings) -> tuple[Floats, Floats]:

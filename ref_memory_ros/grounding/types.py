@@ -22,6 +22,8 @@ class Candidate:
     """Oldest first, without those that described a layout which has since changed."""
     details: Floats | None = None
     """The embeddings of the parts of a whole photo, end to end."""
+    colours: Floats | None = None
+    """The histogram of a thing that a camera has seen. None for a photo."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +76,8 @@ class Answer:
     evidence: Mapping[int, Evidence] = field(default_factory=dict)
     last_seen: Sighting | None = None
     """With `not_found`: where the object that was taught this name was last seen."""
+    doubts_identity: bool = False
+    """With `ambiguous`: the name is known, and it is not sure which thing in view bears it."""
 
     @property
     def object_id(self) -> int | None:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from ref_memory_ros.core.types import Floats
+from ref_memory_ros.grounding.glossary import Looks, shipped_glossary
 from ref_memory_ros.grounding.names import rule
 from ref_memory_ros.grounding.patterns import has_pattern
 from ref_memory_ros.grounding.spatial import Scene, share_a_picture
@@ -24,6 +25,8 @@ _THERE = 0.03, 0.004  # With a greater shortfall than this, a thing is not what 
 _NOT_THERE = 0.02
 # The least score at which something stands, beyond doubt, where a mention says.
 _IN_PLACE = 0.1
+# A thing that fits the words at these odds is as likely meant as something that is not there.
+_ABSENT_ODDS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,8 @@ class Appearance:
     """The chance that anything has the kind, colour, pattern and place mentioned."""
     spatial: Floats | None = None
     """How well it stands where the mention says; None if that says no place."""
+    chances: Floats | None = None
+    """The calibrated chance that `subject` fits it. None unless a camera has seen them all."""
 
 
 class Vision:
@@ -58,7 +63,9 @@ class Vision:
         scene = None
         if not description.is_plain and share_a_picture(places):
             scene = Scene.of(places, self._facing)
-        reading = _Reading(request, scene, self._captions, self._vocabulary)
+        is_seen = all(candidate.colours is not None for candidate in request.candidates)
+        read = _CameraReading if is_seen else _Reading
+        reading = read(request, scene, self._captions, self._vocabulary)
         head, spatial = reading.place(description)
         subject = request.mention if spatial is None else parse_mention(head, request.speaker)
         presence = reading.presence(head)
@@ -66,7 +73,9 @@ class Vision:
             presence *= min(spatial.max() / _IN_PLACE, 1.0)
         cosines = reading.cosines(head), reading.detail_cosines(head)
         fit = reading.fits(head), reading.shortfalls(head)
-        return Appearance(subject, *cosines, *fit, reading.has_pattern(head), presence, spatial)
+        chances = reading.chances(head) if isinstance(reading, _CameraReading) else None
+        pattern = reading.has_pattern(head)
+        return Appearance(subject, *cosines, *fit, pattern, presence, spatial, chances)
 
 
 class _Reading:
@@ -162,9 +171,12 @@ class _Reading:
         if self.presence(head) < 0.5:
             return None
         if scores is None:
-            is_known = is_literal(parse_mention(head)) or self.has_pattern(head) is not None
-            scores = self.fits(head) if is_known else softmax(150 * self.cosines(head))
+            scores = self._landmark_scores(head)
         return np.asarray(scores / max(scores.sum(), 1e-9))
+
+    def _landmark_scores(self, head: str) -> Floats:
+        is_known = is_literal(parse_mention(head)) or self.has_pattern(head) is not None
+        return self.fits(head) if is_known else np.asarray(softmax(150 * self.cosines(head)))
 
     def _excluded(self, description: Description) -> Floats:
         """ "Not the red one" rules out all that is red."""
@@ -174,6 +186,36 @@ class _Reading:
             referent = self._referent(description)
             return np.zeros(len(self._looks)) if referent is None else referent
         return np.asarray(self.fits(description.head) * (self.presence(description.head) >= 0.5))
+
+
+class _CameraReading(_Reading):
+    """For things that a camera has seen, whose fit to any words the glossary can judge."""
+
+    def chances(self, head: str) -> Floats:
+        looks = Looks(self._looks, np.array([each.colours for each in self._candidates]))
+        chances = shipped_glossary().chances(head, looks, self._captions)
+        patterned = self.has_pattern(head)
+        return chances if patterned is None else chances * patterned
+
+    def fits(self, head: str) -> Floats:
+        chances = self.chances(head)
+        return np.asarray(np.minimum(chances / max(0.7 * chances.max(), 1e-9), 1))
+
+    def presence(self, head: str) -> float:
+        return presence_of(self.chances(head))
+
+    def _landmark_scores(self, head: str) -> Floats:
+        return self.fits(head)
+
+
+def presence_of(chances: Floats) -> float:
+    """That a request is for any of the things which it fits with these chances."""
+    return float(1 - _ABSENT_ODDS / (odds_of(chances).sum() + _ABSENT_ODDS))
+
+
+def odds_of(chances: Floats) -> Floats:
+    """Never infinite, and never zero."""
+    return np.asarray((chances + 1e-9) / (1.02 - chances))
 
 
 def _below(values: Floats, threshold: tuple[float, float]) -> Floats:

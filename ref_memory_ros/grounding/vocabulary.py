@@ -1,7 +1,7 @@
 """Everyday kinds and colours.
 
-A cosine between a picture and a phrase means little alone. These words give it a scale, and they
-are what the robot describes things with.
+A cosine between a picture and a phrase means little alone. These words give it a scale for the
+fusion, and for photos. Things that a camera sees are judged by the glossary.
 """
 
 from dataclasses import dataclass
@@ -100,12 +100,6 @@ class Vocabulary:
     colours: Floats
     patterns: Floats
     """See `embed_patterns`."""
-
-    def kind(self, looks: Floats) -> str:
-        return KINDS[int(np.argmax(self.kinds @ looks))]
-
-    def colour(self, looks: Floats) -> str:
-        return COLOURS[int(np.argmax(self.colours @ looks))]
 
     def best_kind_cosine(self, looks: Floats) -> Floats:
         """What a plain, true description would score."""

@@ -13,13 +13,20 @@ class Traits:
     name: str
     """What people taught that it is called; empty if nothing."""
     colour: str
+    """Empty if it is not clear, as is `kind`."""
     kind: str
     place: Place
+
+    @property
+    def noun(self) -> str:
+        """ "Red mug", "yellow one", "mug" or "one"."""
+        colour = "" if self.colour == self.kind else self.colour
+        return f"{colour} {self.kind or 'one'}".lstrip()
 
 
 def call(traits: Traits) -> str:
     """The words for one object."""
-    return traits.name or f"the {traits.colour} {traits.kind}"
+    return traits.name or f"the {traits.noun}"
 
 
 def tell_apart(things: Sequence[Traits], facing: bool) -> list[str]:
@@ -27,7 +34,7 @@ def tell_apart(things: Sequence[Traits], facing: bool) -> list[str]:
     calls = [call(thing) for thing in things]
     return [
         words
-        if calls.count(words) == 1
+        if calls.count(words) == 1 and (thing.name or thing.kind)
         else _by_place(thing, [t for t, c in zip(things, calls, strict=True) if c == words], facing)
         for thing, words in zip(things, calls, strict=True)
     ]
@@ -41,7 +48,9 @@ def _by_place(thing: Traits, alike: Sequence[Traits], facing: bool) -> str:
     order = sorted(range(len(alike)), key=values.__getitem__, reverse=facing)
     rank = [alike[index] is thing for index in order].index(True)
     first, last = ("left", "right") if in_a_row else ("front", "back")
-    what = f"{thing.colour} {thing.kind}"
+    what = thing.noun
+    if len(alike) == 1:
+        return f"the {what} {whereabouts(thing.place.box, thing.place.picture_size, facing)}"
     if rank in (0, len(alike) - 1):
         return f"the {what} {'on' if in_a_row else 'at'} the {last if rank else first}"
     return f"the {_ORDINALS[rank - 1]} {what} from the {first}"

@@ -2,7 +2,7 @@
 
 import logging
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -13,8 +13,8 @@ from ref_memory_ros.language.mentions import Mention, parse_mention
 from ref_memory_ros.memory.expressions import Expressions
 from ref_memory_ros.memory.identity import Identities
 from ref_memory_ros.memory.records import Expression, Layout, Origin
+from ref_memory_ros.memory.settling import Settlement, Settler
 from ref_memory_ros.memory.store import Store
-from ref_memory_ros.memory.twin_names import TwinQuestion
 
 log = logging.getLogger(__name__)
 MAX_CORRECTABLE = 100_000
@@ -30,10 +30,11 @@ class Asked:
     speaker: str
     layout: Layout | None
     chosen_id: int | None
-    twins: TwinQuestion | None = None
+    bearers: Sequence[int] | None = None
+    """The objects that bear these words as a name. None if the words are no name."""
     corrected_id: int | None = None
-    pointed_id: int | None = None
-    """Set while this answer settles its twins: the ID that the chosen one had before."""
+    settled: Settlement | None = None
+    """Set while a correction of this answer decides which object a thing is."""
 
 
 class Answers:
@@ -51,6 +52,7 @@ class Answers:
         self._store = store
         self._identities = identities
         self._expressions = expressions
+        self._settler = Settler(identities, expressions)
         self._embed = embed
         self._clock = clock
         self._asked: OrderedDict[int, Asked] = OrderedDict()
@@ -93,8 +95,11 @@ class Answers:
 
     def deny(self, answer_id: int, object_id: int) -> None:
         asked = self.get(answer_id)
-        if asked.pointed_id and asked.corrected_id == object_id:
-            self._unsettle(asked)  # The name was right. It is the twin that was wrong.
+        if asked.settled and asked.corrected_id == object_id:
+            self._unsettle(asked)  # The name was right. It is the thing that was wrong.
+            self._expressions.keep_last_change()
+        elif self.asks_which(asked, object_id):
+            self._settler.part(object_id, asked.bearers or ())
             self._expressions.keep_last_change()
         elif self._learns_from(asked):
             self._expressions.deny(self._expression(asked, object_id, "denied"))
@@ -104,13 +109,25 @@ class Answers:
         if asked.corrected_id == object_id:
             asked.corrected_id = None
 
-    def name(self, object_id: int, mention: Mention, speaker: str) -> None:
+    def name(self, object_id: int, mention: Mention, speaker: str) -> int:
+        """Gives the ID that the object has afterwards."""
         self._refuse_if_frozen()
         if points_back(mention.text):
             raise InputError(f'"{mention.text}" is no name, so nothing has changed.')
+        object_id = self._settler.vouch(object_id)
         said = self._expression(Asked(mention.text, speaker, None, None), object_id, "taught")
         self._expressions.name(said)
         self._last_ruling = None
+        return object_id
+
+    def asks_which(self, asked: Asked, object_id: int) -> bool:
+        """Whether it is in doubt if this thing in view is the one with the name that was asked."""
+        doubt = self._identities.doubts.get(object_id)
+        if doubt is None or object_id not in self._identities.tracks:
+            return False
+        return asked.chosen_id != object_id and not doubt.chances.keys().isdisjoint(
+            asked.bearers or ()
+        )
 
     def unname(self, mention: Mention) -> bool:
         self._refuse_if_frozen()
@@ -143,8 +160,8 @@ class Answers:
                 asked.chosen_id = heir_id
             if asked.corrected_id in object_ids:
                 asked.corrected_id = heir_id
-            if asked.twins and any(each in object_ids for each in asked.twins.group):
-                asked.twins = asked.pointed_id = None
+            if asked.settled and asked.settled.object_id in object_ids:
+                asked.settled = None
 
     def _learns_from(self, asked: Asked) -> bool:
         return not self._frozen and not points_back(asked.text)
@@ -154,27 +171,26 @@ class Answers:
             raise InputError("The memory is frozen (frozen_memory), so no name can change.")
 
     def _settle(self, asked: Asked, object_id: int, anew: bool) -> int:
-        """If the answer was a question about twins, give the chosen one the bearer's identity."""
-        twins = asked.twins
-        if twins is None:
+        """A thing that is given a name may thereby turn out to be the object that bears it."""
+        settled, tracks = asked.settled, self._identities.tracks
+        if settled and object_id == settled.object_id:
             return object_id
-        if object_id not in twins.group:
-            self._unsettle(asked)
+        if settled and object_id == settled.pointed_id and not anew:
+            return settled.object_id
+        self._unsettle(asked)
+        if asked.bearers is None or object_id not in tracks:
             return object_id
-        if asked.pointed_id == object_id and not anew:
-            return twins.bearer_id
-        if not asked.pointed_id and object_id not in self._identities.doubts.group(twins.bearer_id):
-            return object_id  # Another answer has settled them since.
-        if not asked.pointed_id or object_id != twins.bearer_id:
-            self._unsettle(asked)
-            self._identities.settle(twins.bearer_id, object_id)
-            asked.pointed_id = object_id
-        return twins.bearer_id
+        bearer_id = self._settler.bearer_for(object_id, asked.bearers)
+        if bearer_id is None:
+            return self._settler.vouch(object_id) if self._learns_from(asked) else object_id
+        if bearer_id != object_id or object_id in self._identities.doubts:
+            asked.settled = self._settler.settle(object_id, bearer_id)
+        return bearer_id
 
     def _unsettle(self, asked: Asked) -> None:
-        if asked.twins and asked.pointed_id:
-            self._identities.doubts.mix(asked.twins.group)
-            asked.pointed_id = None
+        if asked.settled:
+            self._settler.unsettle(asked.settled)
+            asked.settled = None
 
     def get(self, answer_id: int) -> Asked:
         if not isinstance(answer_id, Integral):

@@ -1,6 +1,6 @@
 """The whole memory as one JSON document."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from ref_memory_ros.core.pictures import read_picture
 from ref_memory_ros.core.types import Box, Floats
 from ref_memory_ros.language.mentions import marked_span
 from ref_memory_ros.language.text import clean
-from ref_memory_ros.memory.records import Expression, Origin, Sighting, StoredView
+from ref_memory_ros.memory.records import STRANGER, Doubt, Expression, Origin, Sighting, StoredView
 from ref_memory_ros.memory.store import Store
 
 _LARGEST_ID = 2**31 - 1  # A marker's ID has 32 bits.
@@ -71,10 +71,16 @@ class _Expression(_Record):
     embeddings: _Embeddings
 
 
+class _Doubt(_Record):
+    chances: dict[_Count, Annotated[float, Field(gt=0, le=1)]] = Field(min_length=1)
+    is_newcomer: bool
+
+
 class _Object(_Record):
     id: _Id
     last_seen: _Sighting
-    doubt: _Id | None
+    doubt: _Doubt | _Id | None
+    """In version 1, a number that twins share."""
     views: list[_View] = Field(min_length=1)
     expressions: list[_Expression]
 
@@ -87,7 +93,7 @@ class _UsedIds(_Record):
 
 class Archive(_Record):
     kind: Literal["ref_memory_ros memory"]
-    version: Literal[1]
+    version: Literal[1, 2]
     used_ids: _UsedIds
     objects: list[_Object]
 
@@ -105,9 +111,23 @@ class Archive(_Record):
         lengths = {(name, len(row)) for each in embeddings for name, row in each.items()}
         if len(dict(lengths)) < len(lengths):
             raise ValueError("embeddings of one model differ in length")
-        if 1 in Counter(each.doubt for each in self.objects if each.doubt).values():
-            raise ValueError("an object shares its doubt with no other")
+        known = {STRANGER, *(each.id for each in self.objects)}
+        for object_id, doubt in self.doubts().items():
+            if doubt.is_slight(object_id) or not known >= doubt.chances.keys():
+                raise ValueError(f"object {object_id} shares its doubt with no other")
         return self
+
+    def doubts(self) -> dict[int, Doubt]:
+        """By object ID, for either version."""
+        twins, doubts = defaultdict(list), {}
+        for thing in self.objects:
+            if isinstance(thing.doubt, int):
+                twins[thing.doubt].append(thing.id)
+            elif thing.doubt:
+                doubts[thing.id] = Doubt(**dict(thing.doubt))
+        for group in twins.values():
+            doubts |= dict.fromkeys(group, Doubt(dict.fromkeys(group, 1 / len(group))))
+        return doubts
 
 
 def export_json(store: Store) -> str:
@@ -121,14 +141,14 @@ def export_json(store: Store) -> str:
         _Object(
             id=object_id,
             last_seen=_Sighting(**asdict(sighting)),
-            doubt=doubts.get(object_id),
+            doubt=_Doubt(**asdict(doubts[object_id])) if object_id in doubts else None,
             views=views[object_id],
             expressions=[_exported(said) for said in store.expressions(object_id)],
         )
         for object_id, sighting in store.sightings().items()
     ]
     used = _UsedIds(**store.used_ids())
-    archive = Archive(kind="ref_memory_ros memory", version=1, used_ids=used, objects=objects)
+    archive = Archive(kind="ref_memory_ros memory", version=2, used_ids=used, objects=objects)
     return archive.model_dump_json()
 
 
@@ -155,7 +175,6 @@ def import_archive(store: Store, archive: Archive) -> dict[int, int]:
     with store.transaction():
         for thing in archive.objects:
             object_id = store.add_object(Sighting(**dict(thing.last_seen)), thing.id + shift)
-            store.set_doubt(object_id, thing.doubt and thing.doubt + shift)
             for view in thing.views:
                 stored = StoredView(object_id, _as_arrays(view.embeddings), view.partial)
                 store.add_view(stored, view.thumbnail_jpeg)
@@ -169,6 +188,9 @@ def import_archive(store: Store, archive: Archive) -> dict[int, int]:
                         embeddings=_as_arrays(said.embeddings),
                     )
                 )
+        for object_id, doubt in archive.doubts().items():
+            chances = {key and key + shift: chance for key, chance in doubt.chances.items()}
+            store.set_doubt(object_id + shift, replace(doubt, chances=chances))
         store.set_used_ids({name: used[name] + count for name, count in archive.used_ids})
     return {thing.id: thing.id + shift for thing in archive.objects}
 

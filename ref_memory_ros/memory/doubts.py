@@ -1,46 +1,49 @@
-"""Which twins may have each other's IDs."""
+"""Which objects may in truth be others."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator, Mapping
 
+from ref_memory_ros.memory.records import STRANGER, Doubt
 from ref_memory_ros.memory.store import Store
 
 
-class Doubts:
-    """Groups of two or more objects. Each change is on disk when it returns."""
+class Doubts(Mapping[int, Doubt]):
+    """By object ID; a certain object has none. Each change is on disk when it returns."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        members: dict[int, set[int]] = defaultdict(set)
-        for object_id, number in store.doubts().items():
-            members[number].add(object_id)
-        self._groups = {each: group for group in members.values() for each in group}
+        self._doubts = store.doubts()
 
-    def __contains__(self, object_id: int) -> bool:
-        return object_id in self._groups
+    def __getitem__(self, object_id: int) -> Doubt:
+        return self._doubts[object_id]
 
-    def group(self, object_id: int) -> list[int]:
-        """It and all that it may be mixed up with; empty if it is certain."""
-        return sorted(self._groups.get(object_id, ()))
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._doubts)
 
-    def mix(self, object_ids: Iterable[int]) -> None:
-        """These may be mixed up, and so may all that any of them was already mixed up with."""
-        members = {each for object_id in object_ids for each in (object_id, *self.group(object_id))}
-        if len(members) > 1 and members != self._groups.get(min(members)):
-            self._write(members, set())
+    def __len__(self) -> int:
+        return len(self._doubts)
 
-    def clear(self, object_id: int) -> None:
-        """It is certain, or gone. The last of a group is then certain too."""
-        if others := set(self.group(object_id)) - {object_id}:
-            certain = {object_id} if len(others) > 1 else {object_id, *others}
-            self._write(others - certain, certain)
+    def chances(self, object_id: int) -> Mapping[int, float]:
+        """Of each object that the thing with this ID may be, and of `STRANGER`."""
+        return self._doubts[object_id].chances if object_id in self else {object_id: 1.0}
 
-    def _write(self, group: set[int], certain: set[int]) -> None:
-        # An object is in one group only, so the lowest ID is a number that no other group has.
-        number = min(group, default=None)
-        with self._store.transaction():
-            for object_id in group | certain:
-                self._store.set_doubt(object_id, number if object_id in group else None)
-        self._groups |= dict.fromkeys(group, group)
-        for object_id in certain:
-            del self._groups[object_id]
+    def set(self, object_id: int, doubt: Doubt | None) -> None:
+        """A doubt that leaves the object all but certain is dropped."""
+        doubt = None if doubt is None or doubt.is_slight(object_id) else doubt
+        if doubt != self._doubts.get(object_id):
+            self._store.set_doubt(object_id, doubt)
+            self._doubts.pop(object_id, None)
+            self._doubts |= {object_id: doubt} if doubt else {}
+
+    def rule_out(self, object_ids: Collection[int], among: Collection[int]) -> None:
+        """None of `among` is any of these objects, other than itself."""
+        for each in [each for each in among if each in self]:
+            self.set(each, self[each].without(set(object_ids) - {each}))
+
+    def note_gone(self, object_ids: Collection[int], heir_id: int = STRANGER) -> None:
+        """These objects have been removed, or merged into `heir_id`."""
+        for each in object_ids:
+            self._doubts.pop(each, None)
+        for each, doubt in list(self.items()):
+            for gone in doubt.chances.keys() & object_ids:
+                doubt = doubt.renamed(gone, heir_id) if heir_id else doubt.without({gone})
+            self.set(each, doubt)

@@ -89,6 +89,10 @@ class Expressions:
         """The object that was last taught a name with these words, in view or not."""
         return next(iter(self._store.bearers(mention, limit=1)), None)
 
+    def bearers(self, mention: Mention) -> list[int]:
+        """All that were taught a name with these words, the last first."""
+        return self._store.bearers(mention)
+
     def assume(self, said: Expression) -> None:
         """Store a guess that was acted on. Nobody asked for that, so `undo` passes over it."""
         undoable = self._last_write

@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ref_memory_ros.core.types import Floats
-from ref_memory_ros.memory.likeness import Cosines
+from ref_memory_ros.core.types import Floats, View
+from ref_memory_ros.identity.likeness import Cosines
 from ref_memory_ros.memory.records import StoredView
 
 Embeddings = Mapping[str, Floats]
 Rows = NDArray[np.intp]
+MAX_VIEWS = 16
+_FAMILIAR = 0.95
 
 
 class Gallery:
@@ -30,12 +33,42 @@ class Gallery:
         """Oldest first."""
         return sorted(self._rows.get(object_id, ()), key=lambda view: view.id)
 
-    def rows(self, object_ids: Iterable[int]) -> Rows:
-        return np.array([row for each in object_ids for row in self._rows[each].values()], np.intp)
+    def rows(self, object_ids: Iterable[int]) -> tuple[Rows, Rows]:
+        """The rows of each object in turn, and where in those each object starts."""
+        groups = [self._rows[each].values() for each in object_ids]
+        starts = np.cumsum([0, *map(len, groups)])[:-1]
+        return np.array([row for group in groups for row in group], np.intp), starts
 
-    def embeddings(self, object_ids: Iterable[int]) -> list[Embeddings]:
-        """In the order of `rows`."""
-        return [view.embeddings for each in object_ids for view in self._rows[each]]
+    def has(self, name: str) -> bool:
+        """Whether any view has had the embedding of this name."""
+        return any(each == name for each, _ in self._matrices)
+
+    def is_partial(self, object_id: int) -> bool:
+        """Whether it has only ever been seen partly hidden."""
+        return all(view.partial for view in self._rows[object_id])
+
+    def is_novel(self, object_id: int, view: View) -> bool:
+        """Whether the object would gain by this view."""
+        rows = [row for each, row in self._rows[object_id].items() if not each.partial]
+        cosines = self.compare([view.embeddings], np.array(rows, np.intp))
+        return not (cosines.appearance > _FAMILIAR).any()
+
+    def surplus(self, object_id: int) -> set[StoredView]:
+        """Stand-ins, and then the views most like another. The first and the newest stay."""
+        views = self.of(object_id)
+        kept = [view for view in views if not view.partial] or views[:1]
+        while len(kept) > MAX_VIEWS:
+            rows = np.array([self._rows[object_id][view] for view in kept])
+            cosines = self.compare([view.embeddings for view in kept], rows)
+            alike = np.nan_to_num(np.fmax(cosines.appearance, cosines.photo))
+            np.fill_diagonal(alike, -np.inf)
+            del kept[1 + int(alike[1:-1].max(axis=1).argmax())]
+        return set(views) - set(kept)
+
+    def hand_over(self, views: Iterable[StoredView], object_id: int) -> None:
+        for view in views:
+            self.remove(view)
+            self.add(replace(view, object_id=object_id))
 
     def add(self, view: StoredView) -> None:
         if not self._free:
@@ -75,8 +108,3 @@ class Gallery:
         self.owners = np.pad(self.owners, (0, more))
         for key, matrix in self._matrices.items():
             self._matrices[key] = np.pad(matrix, ((0, more), (0, 0)), constant_values=np.nan)
-
-
-def compare(first: Sequence[Embeddings], second: Sequence[Embeddings]) -> Cosines:
-    """Each of `first` with each of `second`."""
-    return Gallery([StoredView(1, each) for each in second]).compare(first)

@@ -5,6 +5,7 @@ from typing import Any
 from ref_memory_ros.core.errors import UnknownIdError
 from ref_memory_ros.memory.doubts import Doubts
 from ref_memory_ros.memory.expressions import Expressions
+from ref_memory_ros.memory.records import STRANGER
 from ref_memory_ros.memory.store import Store
 
 
@@ -18,7 +19,7 @@ def summaries(store: Store) -> list[dict[str, Any]]:
             "last_seen_s": last.time_s,
             "center_m": last.center_m,
             "size_m": last.size_m,
-            "uncertain_with": [each for each in doubts.group(object_id) if each != object_id],
+            "uncertain_with": sorted(doubts.chances(object_id).keys() - {object_id, STRANGER}),
         }
         for object_id, last in store.sightings().items()
     ]

@@ -5,8 +5,9 @@ from numbers import Integral
 from pathlib import Path
 
 from ref_memory_ros.core.errors import UnknownIdError
-from ref_memory_ros.core.study_settings import StudySettings
+from ref_memory_ros.core.settings import Settings
 from ref_memory_ros.core.types import Floats
+from ref_memory_ros.identity.likeness import load_likeness
 from ref_memory_ros.memory.answers import Answers
 from ref_memory_ros.memory.expressions import Expressions
 from ref_memory_ros.memory.identity import Identities
@@ -20,13 +21,14 @@ class Memory:
     def __init__(
         self,
         path: str | Path | None,
-        settings: StudySettings,
+        settings: Settings,
         embed: Callable[[str], Mapping[str, Floats]],
         clock: Callable[[], float],
     ) -> None:
+        self.likeness = load_likeness(settings.identity_weights)
         self.store = Store(path)
         try:
-            self.identities = Identities(self.store, clock)
+            self.identities = Identities(self.store, self.likeness, clock)
             self.study_log = StudyLog(settings.study_log, self.store.file, clock)
         except BaseException:
             self.store.close()

@@ -37,6 +37,16 @@ MIGRATIONS = [
     CREATE TABLE counters (name TEXT PRIMARY KEY, next INTEGER NOT NULL);
     INSERT INTO counters VALUES ('answer', 1);
     """,
+    # A doubt becomes JSON: the chance of each object that this one may be. Twins get equal ones.
+    """
+    CREATE TEMP TABLE twins AS SELECT id, doubt FROM objects WHERE doubt IS NOT NULL;
+    UPDATE objects SET doubt = (
+        SELECT json_object('chances', json_group_object(id, 1.0 / (
+            SELECT count(*) FROM twins WHERE twins.doubt = objects.doubt
+        ))) FROM twins WHERE twins.doubt = objects.doubt
+    ) WHERE doubt IS NOT NULL;
+    DROP TABLE twins
+    """,
 ]
 FORMAT = len(MIGRATIONS)
 

@@ -1,84 +1,56 @@
-"""How well tracks fit stored objects by looks and size, wherever they stand."""
+"""How well views fit stored objects by looks and size, wherever they stand."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ref_memory_ros.core.types import Floats, Mask, Track, View
-from ref_memory_ros.memory import likeness
+from ref_memory_ros.core.types import Floats, Track, View
+from ref_memory_ros.identity.likeness import Likeness, Seen, photo_features, view_features
 from ref_memory_ros.memory.gallery import Gallery
 from ref_memory_ros.memory.records import Sighting
 
-_SHORTLIST = 48
-"""Each track is compared in full with the owners of this many views, its most similar."""
-_TOPPLED_M = 0.015
+_SHORTLIST = 64
+"""Each view is compared in full with the owners of this many stored ones, its most similar."""
 _UNKNOWN_M = (np.nan,) * 3
+_PRIOR = -1.5
+"""The log odds of any one known object against a new thing, before a look."""
+_MOST_EVIDENCE = 6.0
+"""Beyond this a look cannot tell a thing from its exact twin."""
 
 
 @dataclass(frozen=True, eq=False)
 class Known:
-    """The stored objects, and when anything was last seen."""
+    """The stored objects, and the model that compares views with them."""
 
     gallery: Gallery
     sightings: Mapping[int, Sighting]
-    newest_s: float
+    likeness: Likeness
 
+    def shortlist(self, views: Sequence[View]) -> set[int]:
+        """The objects that are worth a full comparison with any of the views."""
+        cosines = self.gallery.compare([view.embeddings for view in views])
+        rough = np.nan_to_num(np.fmax(cosines.appearance, cosines.photo), nan=-1)
+        if rough.shape[1] > _SHORTLIST:
+            best = np.argpartition(-rough, _SHORTLIST)[:, :_SHORTLIST]
+        else:
+            best = np.arange(rough.shape[1])
+        return {*self.gallery.owners[best].ravel().tolist()} - {0}
 
-@dataclass(frozen=True, eq=False)
-class Scores:
-    """A row a track, and a column for each of `ids`."""
+    def log_odds(self, tracks: Sequence[Track], object_ids: Sequence[int]) -> Floats:
+        """Tracks x objects: that it is this object, against its being a new thing."""
+        if not object_ids:
+            return np.empty((len(tracks), 0))
+        rows, starts = self.gallery.rows(object_ids)
+        cosines = self.gallery.compare([track.view.embeddings for track in tracks], rows)
+        seen_m = np.array([track.solid.size_m if track.solid else _UNKNOWN_M for track in tracks])
+        known_m = np.array([self.sightings[each].size_m or _UNKNOWN_M for each in object_ids])
+        seen = Seen([each.box for each in tracks], [each.occluded for each in tracks], seen_m)
+        evidence = self.likeness.views(view_features(cosines, starts, seen, known_m))
+        return np.asarray(np.minimum(evidence, _MOST_EVIDENCE) + _PRIOR)
 
-    ids: list[int]
-    evidence: Floats
-    preference: Floats
-    size_misfit: Floats
-    """What a difference in size has taken off both."""
-
-    def without_size(self, pairs: Mask) -> "Scores":
-        back = pairs * self.size_misfit
-        return Scores(
-            self.ids, self.evidence + back, self.preference + back, self.size_misfit - back
-        )
-
-
-def shortlist(views: Sequence[View], gallery: Gallery) -> set[int]:
-    """The objects that are worth a full comparison with any of the views."""
-    rough = likeness.preference(gallery.compare([view.embeddings for view in views]))
-    if rough.shape[1] > _SHORTLIST:
-        best = np.argpartition(-rough, _SHORTLIST)[:, :_SHORTLIST]
-    else:
-        best = np.arange(rough.shape[1])
-    return {*gallery.owners[best].ravel().tolist()} - {0}
-
-
-def score(tracks: Sequence[Track], object_ids: Collection[int], known: Known) -> Scores:
-    """By looks and size alone."""
-    ids, gallery = sorted(object_ids), known.gallery
-    seen = [track.view.embeddings for track in tracks]
-    if not ids:
-        return Scores(ids, *np.empty((3, len(tracks), 0)))
-    rows = gallery.rows(ids)
-    owners = gallery.owners[rows]
-    lasts = [known.sightings[each] for each in owners.tolist()]
-    away_s = np.array([0.0 if last.picture else known.newest_s - last.time_s for last in lasts])
-    seen_m = np.array([track.solid.size_m if track.solid else _UNKNOWN_M for track in tracks])
-    known_m = np.array([last.size_m or _UNKNOWN_M for last in lasts])
-    occluded = np.array([[track.occluded] for track in tracks])
-    misfit = likeness.size_misfit(seen_m[:, None], known_m[None], occluded)
-    cosines, starts = gallery.compare(seen, rows), np.searchsorted(owners, ids)
-    # What has toppled has its pattern turned too.
-    toppled = (np.abs(seen_m[:, 2:] - known_m[:, 2]) > _TOPPLED_M) & ~occluded
-    cosines = replace(cosines, grain=np.where(toppled, np.nan, cosines.grain))
-    gaudy = np.minimum.outer(likeness.gaudiness(seen), likeness.gaudiness(gallery.embeddings(ids)))
-    uneven = np.maximum(_unevenness(seen_m, known_m, occluded), gaudy * np.isfinite(cosines.grain))
-    evidence = likeness.evidence(cosines, uneven, likeness.recency(away_s))
-    by_view = evidence - misfit, likeness.preference(cosines) - misfit, misfit
-    return Scores(ids, *(np.maximum.reduceat(each, starts, axis=1) for each in by_view))
-
-
-def _unevenness(seen_m: Floats, known_m: Floats, occluded: Mask) -> Floats:
-    """The lesser of each pair's, of those whose whole size is known."""
-    seen = np.where(occluded, np.nan, likeness.unevenness(seen_m)[:, None])
-    known = np.where(np.isnan(known_m[:, 0]), np.nan, likeness.unevenness(known_m))
-    return np.asarray(np.nan_to_num(np.fmin(seen, known)))
+    def photo_log_odds(self, view: View, object_ids: Sequence[int]) -> Floats:
+        """For each object, that a photo is of it; NaN for one that was not enrolled by photo."""
+        rows, starts = self.gallery.rows(object_ids)
+        features = photo_features(self.gallery.compare([view.embeddings], rows))
+        return np.asarray(np.fmax.reduceat(self.likeness.photos(features)[0], starts))

@@ -8,14 +8,16 @@ from functools import lru_cache
 from typing import Any
 
 import safetensors.numpy
+from pydantic import TypeAdapter
 
 from ref_memory_ros.core.errors import LimitError
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.language.mentions import Mention, read_mention
 from ref_memory_ros.memory.database import Database
-from ref_memory_ros.memory.records import Expression, Sighting, StoredView
+from ref_memory_ros.memory.records import Doubt, Expression, Sighting, StoredView
 
 MAX_OBJECTS = 50_000
+_DOUBT = TypeAdapter(Doubt)
 
 # It is in RAM, since what counts as the same words may change from one release to the next.
 _NAME_INDEX = """
@@ -88,12 +90,20 @@ class Store(Database):
         for table in ("views", "expressions"):
             self._write(f"UPDATE {table} SET object_id = ? WHERE object_id = ?", to_id, from_id)
 
-    def doubts(self) -> dict[int, int]:
-        """For each uncertain object, a number that it shares with its twins."""
-        return dict(self._read("SELECT id, doubt FROM objects WHERE doubt IS NOT NULL"))
+    def hand_back(self, to_id: int, view_ids: Iterable[int], said_ids: Iterable[int]) -> None:
+        """Give these views and expressions to an object."""
+        for table, ids in (("views", view_ids), ("expressions", said_ids)):
+            for each in ids:
+                self._write(f"UPDATE {table} SET object_id = ? WHERE id = ?", to_id, each)
 
-    def set_doubt(self, object_id: int, doubt: int | None) -> None:
-        self._write("UPDATE objects SET doubt = ? WHERE id = ?", doubt, object_id)
+    def doubts(self) -> dict[int, Doubt]:
+        rows = self._read("SELECT id, doubt FROM objects WHERE doubt IS NOT NULL")
+        with self._decoding():
+            return {object_id: _DOUBT.validate_json(doubt) for object_id, doubt in rows}
+
+    def set_doubt(self, object_id: int, doubt: Doubt | None) -> None:
+        packed = doubt and _DOUBT.dump_json(doubt).decode()
+        self._write("UPDATE objects SET doubt = ? WHERE id = ?", packed, object_id)
 
     def add_view(self, view: StoredView, thumbnail_jpeg: bytes) -> int:
         return self._write(

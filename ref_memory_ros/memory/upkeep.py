@@ -1,17 +1,18 @@
 """Forgetting, merging, expiry and new models: changes that concern the whole memory."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from itertools import filterfalse
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.protocols import PictureEncoder
+from ref_memory_ros.core.types import Picture
 from ref_memory_ros.language.mentions import marked_span
 from ref_memory_ros.language.text import clean
 from ref_memory_ros.memory.answers import Answers
 from ref_memory_ros.memory.expressions import Expressions
+from ref_memory_ros.memory.gallery import Embeddings
 from ref_memory_ros.memory.identity import Identities
-from ref_memory_ros.memory.likeness import DESCRIPTORS
+from ref_memory_ros.memory.records import STRANGER
 
 _EXPIRE_EVERY_S = 60.0
 
@@ -67,19 +68,20 @@ class Upkeep:
         if old := set(filterfalse(self._may_be_named, unseen)):
             self._remove(old)
 
-    def refresh_views(
-        self, names: Iterable[str], load: Callable[[], Sequence[PictureEncoder]]
-    ) -> None:
-        """Once a run for each model, see to it that every stored view has its embedding."""
-        if new := set(names) - self._refreshed - DESCRIPTORS.keys():
-            self._identities.refresh(new, load)
+    def refresh_views(self, names: Iterable[str], embed: Callable[[Picture], Embeddings]) -> None:
+        """See to it that every stored view has these embeddings, which `embed` makes."""
+        if new := set(names) - self._refreshed:
+            self._identities.refresh(lambda view: not new <= view.embeddings.keys(), embed)
             self._refreshed |= new
 
+    def note_added(self) -> None:
+        """A photo has been enrolled, which has none of a camera's embeddings yet."""
+        self._refreshed.clear()
+
     def _may_be_named(self, object_id: int) -> bool:
-        """Either of two uncertain twins may be the named one."""
-        doubts = self._identities.doubts
-        group = doubts.group(object_id) if object_id in doubts else [object_id]
-        return any(map(self._expressions.is_called, group))
+        """An uncertain object may be a named one."""
+        others = self._identities.doubts.chances(object_id).keys() - {STRANGER}
+        return any(map(self._expressions.is_called, {object_id, *others}))
 
     def _remove(self, object_ids: Collection[int]) -> None:
         self._identities.remove(object_ids)

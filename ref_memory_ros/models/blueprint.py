@@ -14,7 +14,7 @@ class Blueprint:
     version: str
     """Differs if the weights do."""
     build: Callable[[], torch.nn.Module]
-    """Gives a module with one output. A warm start does not call it, nor import what it needs."""
+    """Gives a module of tensors. A warm start does not call it, nor import what it needs."""
     examples: Sequence[NDArray[Any]]
     free_axes: Sequence[int]
     """Along these, the size of each input may differ from its example's."""

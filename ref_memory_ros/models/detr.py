@@ -30,7 +30,8 @@ class Detr:
         size = np.array(rgb.shape[1::-1])
         scale = min(SHORT_SIDE / size.min(), LONG_SIDE / size.max())
         width, height = np.maximum(size * scale + 1e-6, 1).astype(int).tolist()
-        rows = self._network(as_batch([rgb], (width, height), Image.Resampling.BILINEAR, IMAGENET))
+        pixels = as_batch([rgb], (width, height), Image.Resampling.BILINEAR, IMAGENET)
+        (rows,) = self._network(pixels)
         centers, sides = rows[:, :2] * size, rows[:, 2:4] * size
         boxes = np.hstack([centers - sides / 2, centers + sides / 2]).tolist()
         chances = softmax(rows[:, 4:], axis=1)[:, :-1]  # The last class is "nothing".

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from ref_memory_ros.core.errors import ModelError
+from ref_memory_ros.models.revisions import REVISIONS
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -44,16 +45,17 @@ def loading(what: str, remedy: str) -> Iterator[None]:
 
 def is_cached(name: str) -> bool:
     """Whether the weights of a model on the Hugging Face hub are on this machine."""
-    return isinstance(try_to_load_from_cache(name, WEIGHTS), str)
+    return isinstance(try_to_load_from_cache(name, WEIGHTS, revision=REVISIONS.get(name)), str)
 
 
 def hub_file(name: str, file: str) -> Path:
     """One file of a model on the Hugging Face hub."""
-    if isinstance(cached := try_to_load_from_cache(name, file), str):
+    revision = REVISIONS.get(name)
+    if isinstance(cached := try_to_load_from_cache(name, file, revision=revision), str):
         return Path(cached)
     log.info("Downloading %s of %s. This happens once.", file, name)
     with loading(name, _HUB_REMEDY):
-        return Path(hf_hub_download(name, file))
+        return Path(hf_hub_download(name, file, revision=revision))
 
 
 def hub_version(name: str) -> str:
@@ -71,10 +73,11 @@ def from_hub(load: Callable[..., T], name: str, **options: Any) -> T:
     with loading(name, _HUB_REMEDY):
         if Path(name).is_dir():
             return load(name, **options)
+        revision = REVISIONS.get(name)
         try:
             # Given a name, even with local_files_only, a loader may still ask the hub about it.
-            config = hf_hub_download(name, "config.json", local_files_only=True)
+            config = hf_hub_download(name, "config.json", revision=revision, local_files_only=True)
             return load(str(Path(config).parent), **options)
         except Exception:  # Loaders report a half-filled cache with many kinds of error.
             log.info("Downloading %s. This happens once.", name)
-            return load(name, **options)
+            return load(name, revision=revision, **options)

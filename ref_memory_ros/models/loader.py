@@ -3,13 +3,18 @@
 import logging
 from functools import cache
 
-from ref_memory_ros.core.errors import ModelError
-from ref_memory_ros.core.protocols import Detector, PictureEncoder, TextEncoder
+from ref_memory_ros.core.protocols import (
+    Detector,
+    InstanceEncoder,
+    PictureEncoder,
+    Segmenter,
+    TextEncoder,
+)
 from ref_memory_ros.core.settings import Settings
 from ref_memory_ros.models import detr, yolo
 from ref_memory_ros.models.dino import Dino
-from ref_memory_ros.models.files import is_cached
 from ref_memory_ros.models.runtime import Runtime, choose_runtime
+from ref_memory_ros.models.segmenter.sam_segmenter import SamSegmenter
 from ref_memory_ros.models.sentences import Sentences
 from ref_memory_ros.models.siglip import SiglipPictures, SiglipTexts
 
@@ -24,12 +29,18 @@ class Models:
         self.runtime = choose_runtime(settings)
 
     def detector(self) -> Detector | None:
-        return _detector(self.runtime, self._settings.detector, self._settings.detector_weights)
+        settings = self._settings
+        return _detector(self.runtime, settings.chosen_detector, settings.detector_weights)
+
+    def segmenter(self) -> Segmenter | None:
+        if self._settings.segmenter == "none":
+            return None
+        return _segmenter(self.runtime, self._settings.segmenter_weights)
 
     def pictures(self) -> PictureEncoder:
         return _pictures(self.runtime)
 
-    def instances(self) -> PictureEncoder:
+    def instances(self) -> InstanceEncoder:
         return _instances(self.runtime)
 
     def captions(self) -> TextEncoder:
@@ -42,30 +53,13 @@ class Models:
 @cache
 def _detector(runtime: Runtime, kind: str, weights: str) -> Detector | None:
     if kind == "none":
-        log.info("Detector: none. Things are found by depth alone.")
         return None
     if kind == "external":
         log.info("Detector: external. Its boxes come with each frame.")
         return None
-    if kind == "auto":
-        # Someone who names weights wants those, and no other detector.
-        return _detector(runtime, "yolo", weights) if weights else _any_detector(runtime)
     detector = _load_detector(runtime, kind, weights)
     log.info("Detector: %s with %s.", kind, weights or "COCO weights")
     return detector
-
-
-def _any_detector(runtime: Runtime) -> Detector | None:
-    # A robot that was prepared with DETR must not ask the network for YOLO at each start.
-    if not yolo.coco_weights().exists() and is_cached(detr.NAME):
-        reason = "its weights are not here; `ref-memory download --detector yolo` fetches them"
-    else:
-        try:
-            return _detector(runtime, "yolo", "")
-        except ModelError as error:
-            reason = str(error.__cause__)
-    log.info("YOLO cannot be had (%s), so DETR takes its place.", reason)
-    return _detector(runtime, "detr", "")
 
 
 def _load_detector(runtime: Runtime, kind: str, weights: str) -> Detector:
@@ -82,5 +76,6 @@ def _load_detector(runtime: Runtime, kind: str, weights: str) -> Detector:
     return HubDetector(runtime, weights)
 
 
+_segmenter = cache(SamSegmenter)
 _pictures, _instances = cache(SiglipPictures), cache(Dino)
 _captions, _sentences = cache(SiglipTexts), cache(Sentences)

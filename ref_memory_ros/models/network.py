@@ -1,7 +1,7 @@
 """Runs a torch module on arrays, through the runtime's engine."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import torch
@@ -16,7 +16,12 @@ T = TypeVar("T")
 _BATCH = 4  # Larger batches are no faster on a CPU, and OpenVINO keeps their working memory.
 
 
-def load_network(blueprint: Blueprint, runtime: Runtime) -> Callable[..., Floats]:
+class Network(Protocol):
+    def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
+        """Each of the module's outputs, in float32."""
+
+
+def load_network(blueprint: Blueprint, runtime: Runtime) -> Network:
     if runtime.engine == "torch":
         return _TorchNetwork(blueprint.build(), runtime)
     remedy = f"Check that {default_cache()} can be written, or delete it, or set engine to 'torch'."
@@ -36,8 +41,9 @@ class _TorchNetwork:
     def __init__(self, module: torch.nn.Module, runtime: Runtime) -> None:
         self._module, self._runtime = module.eval().to(runtime.device), runtime
 
-    def __call__(self, *inputs: NDArray[Any]) -> Floats:
+    def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
         device, dtype = self._runtime.device, self._runtime.dtype
         with torch.inference_mode(), torch.autocast(device.type, dtype, dtype != torch.float32):
             output = self._module(*(torch.tensor(each, device=device) for each in inputs))
-        return np.asarray(output.float().cpu().numpy())
+        outputs = output if isinstance(output, tuple) else (output,)
+        return [each.float().cpu().numpy() for each in outputs]

@@ -42,9 +42,9 @@ class OpenVinoNetwork:
         compiled = openvino.Core().compile_model(_converted(blueprint, int8), "CPU", options)
         self._request, self._lock = compiled.create_infer_request(), threading.Lock()
 
-    def __call__(self, *inputs: NDArray[Any]) -> Floats:
+    def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
         with self._lock:
-            return np.asarray(self._request.infer(inputs)[0], np.float32)
+            return [np.asarray(each, np.float32) for each in self._request.infer(inputs).values()]
 
 
 def _converted(blueprint: Blueprint, int8: bool) -> Path:

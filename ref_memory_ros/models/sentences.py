@@ -30,7 +30,7 @@ class Sentences:
         self._network = load_network(blueprint, runtime)
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        return embed_in_batches(texts, lambda batch: self._network(*self._inputs(batch)))
+        return embed_in_batches(texts, lambda batch: self._network(*self._inputs(batch))[0])
 
     def _inputs(self, texts: Sequence[str]) -> list[NDArray[Any]]:
         """The tokens, padded to one length, and which of them are real."""

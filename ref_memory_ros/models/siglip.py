@@ -36,7 +36,8 @@ class SiglipPictures:
         return embed_in_batches(pictures, self._forward)
 
     def _forward(self, pictures: Sequence[Picture]) -> Floats:
-        return self._network(as_batch(pictures, (_SIDE, _SIDE), Image.Resampling.BILINEAR, _SCALE))
+        pixels = as_batch(pictures, (_SIDE, _SIDE), Image.Resampling.BILINEAR, _SCALE)
+        return self._network(pixels)[0]
 
 
 class SiglipTexts:
@@ -63,7 +64,7 @@ class SiglipTexts:
 
     def _forward(self, texts: Sequence[str]) -> Floats:
         tokens = (self._tokenizer.encode(text.lower()).ids for text in texts)
-        return np.concatenate([self._network(self._table[ids][None]) for ids in tokens])
+        return np.concatenate([self._network(self._table[ids][None])[0] for ids in tokens])
 
 
 class _PictureTower(torch.nn.Module):

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from ref_memory_ros.core.errors import ModelError
-from ref_memory_ros.core.types import Detection, Picture
+from ref_memory_ros.core.types import Detection, Mask, Picture
 from ref_memory_ros.models.blueprint import Blueprint
 from ref_memory_ros.models.files import loading
 from ref_memory_ros.models.network import load_network
@@ -38,22 +38,29 @@ class Yolo:
         self._letterbox = LetterBox((side, side), auto=True, stride=stride)
         example = np.zeros((1, 6 * stride, 8 * stride, 3), np.uint8)
         version = hashlib.sha256(path.read_bytes()).hexdigest()
-        blueprint = Blueprint("yolo", version, partial(_Predictions, model), [example], [1, 2])
+        blueprint = Blueprint(
+            "yolo-masks", version, partial(_Predictions, model), [example], [1, 2]
+        )
         self._network = load_network(blueprint, runtime)
 
     def detect(self, rgb: Picture, min_score: float) -> list[Detection]:
         from ultralytics.utils.nms import non_max_suppression
-        from ultralytics.utils.ops import scale_boxes
+        from ultralytics.utils.ops import process_mask_native, scale_boxes
 
         padded = self._letterbox(image=rgb)
-        predictions = torch.from_numpy(self._network(padded[None]))
+        predictions, *prototypes = map(torch.from_numpy, self._network(padded[None]))
         (found,) = non_max_suppression(
             predictions, min_score, _SAME_THING_IOU, nc=len(self._names), end2end=self._end_to_end
         )
         scale_boxes(padded.shape[:2], found[:, :4], rgb.shape[:2])
+        masks: list[Mask | None] = [None] * len(found)
+        if prototypes and len(found):
+            drawn = process_mask_native(prototypes[0][0], found[:, 6:], found[:, :4], rgb.shape[:2])
+            masks = [each if each.any() else None for each in drawn.bool().numpy()]
+        rows = zip(found[:, :6].tolist(), masks, strict=True)
         return [
-            Detection((x1, y1, x2, y2), self._names[int(label)], score)
-            for x1, y1, x2, y2, score, label in found[:, :6].tolist()
+            Detection((x1, y1, x2, y2), self._names[int(label)], score, mask)
+            for (x1, y1, x2, y2, score, label), mask in rows
         ]
 
 
@@ -64,10 +71,9 @@ class _Predictions(torch.nn.Module):
         head = self.model.model[-1]
         head.export, head.dynamic, head.format = True, True, "openvino"
 
-    def forward(self, pictures: torch.Tensor) -> torch.Tensor:
-        output = self.model(pictures.permute(0, 3, 1, 2).float() / 255)
-        predictions: torch.Tensor = output[0] if isinstance(output, tuple) else output
-        return predictions
+    def forward(self, pictures: torch.Tensor) -> Any:
+        """The predictions and, from a segmentation model, the prototypes of its masks."""
+        return self.model(pictures.permute(0, 3, 1, 2).float() / 255)
 
 
 def coco_weights() -> Path:

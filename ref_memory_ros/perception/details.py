@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ref_memory_ros.core.protocols import PictureEncoder
-from ref_memory_ros.core.types import Picture, View, details_key
+from ref_memory_ros.core.types import DETAILS, Picture, View
 
 _SHARE = 0.6
 _LEAST_SIDE = 240  # A picture of about the encoder's own size is a thumbnail of one thing.
@@ -19,5 +19,5 @@ def with_details(view: View, rgb: Picture, encoder: PictureEncoder) -> View:
         for down in (slice(rows), slice(-rows, None))
         for across in (slice(columns), slice(-columns, None))
     ]
-    details = {details_key(encoder.name): encoder.embed(corners).ravel() / len(corners) ** 0.5}
+    details = {encoder.name + DETAILS: encoder.embed(corners).ravel() / len(corners) ** 0.5}
     return replace(view, embeddings={**view.embeddings, **details})

@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from ref_memory_ros.core.geometry import iou
-from ref_memory_ros.core.pictures import window
-from ref_memory_ros.core.protocols import PictureEncoder
+from ref_memory_ros.core.pictures import glance
 from ref_memory_ros.core.types import Box, Floats, Frame, Picture, Proposal, View
-from ref_memory_ros.perception.views import describe, with_bands
+from ref_memory_ros.perception.views import Viewer
 
 # The RMS difference of two glances, in grey levels, above which a crop has changed.
 _CHANGED = 10.0
@@ -39,14 +37,14 @@ class _Embedded:
         return fits and self.difference(rgb, self.box) < _CHANGED
 
     def difference(self, rgb: Picture, box: Box) -> float:
-        return float(np.square(_glance(rgb, box) - self.glance).mean() ** 0.5)
+        return float(np.square(glance(rgb, box) - self.glance).mean() ** 0.5)
 
 
 class TrackViews:
     """The latest view of each track."""
 
-    def __init__(self, *encoders: PictureEncoder) -> None:
-        self._encoders = encoders
+    def __init__(self, viewer: Viewer) -> None:
+        self._viewer = viewer
         self._known: dict[int, _Embedded] = {}
         self._refreshed_s = -np.inf
 
@@ -84,18 +82,13 @@ class TrackViews:
                 due.add(min(worn, key=lambda key: known[key].stamp_s))
                 self._refreshed_s = frame.stamp_s
         new = {key: thing for key, thing in things.items() if key in due}
-        views = describe(frame.rgb, list(new.values()), *self._encoders)
+        views = self._viewer.of_things(frame.rgb, list(new.values()))
         for (key, thing), view in zip(new.items(), views, strict=True):
-            glance, view = _glance(frame.rgb, thing.box), with_bands(view, frame, thing)
-            known[key] = _Embedded(thing.box, thing.occluded, glance, view, frame.stamp_s)
+            looks = glance(frame.rgb, thing.box)
+            known[key] = _Embedded(thing.box, thing.occluded, looks, view, frame.stamp_s)
         self._known = known
         return {key: each.view for key, each in known.items()}
 
 
 def _sides(box: Box) -> Box:
     return 0, 0, box[2] - box[0], box[3] - box[1]
-
-
-def _glance(rgb: Picture, box: Box) -> Floats:
-    small = cv2.resize(rgb[window(box)], (16, 16), interpolation=cv2.INTER_AREA)
-    return np.asarray(small, dtype=np.float32)

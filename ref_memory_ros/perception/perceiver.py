@@ -1,23 +1,27 @@
 """One frame in, tracks out. It keeps nothing that a restart would miss.
 
-A full look runs the detector, segments the depth and embeds what is new. A frame like the last
+A full look runs the segmenter and the detector, and embeds what is new. A frame like the last
 look repeats its tracks, and between looks optical flow carries them along.
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
 
+from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.geometry import area, iou
-from ref_memory_ros.core.protocols import Detector, PictureEncoder
-from ref_memory_ros.core.settings import PerceptionSettings
-from ref_memory_ros.core.types import Box, Detection, Frame, Sight, Track
+from ref_memory_ros.core.protocols import ModelSet
+from ref_memory_ros.core.settings import Settings
+from ref_memory_ros.core.types import Box, Detection, Frame, Proposal, Sight, Track
+from ref_memory_ros.identity.likeness import load_likeness
 from ref_memory_ros.perception.embedded import TrackViews
 from ref_memory_ros.perception.motion import Glimpse, Step
-from ref_memory_ros.perception.proposals import propose
-from ref_memory_ros.perception.steadying import SAME_THING_IOU, Steadier
+from ref_memory_ros.perception.pointed import PointedThings, region_of
+from ref_memory_ros.perception.proposals import SAME_THING_IOU, SURE, WEAK_SHARE, ThingFinder
 from ref_memory_ros.perception.tracking import Tracker
+from ref_memory_ros.perception.views import Viewer
 
 # Across a longer gap, things may have changed places unseen.
 _LONGEST_GAP_S, _LONGEST_BUSY_S = 0.45, 1.5
@@ -30,14 +34,13 @@ _FAST_SHARE = 0.08  # Of a box's side, in one frame.
 
 
 class Perceiver:
-    def __init__(
-        self, settings: PerceptionSettings, detector: Detector | None, *encoders: PictureEncoder
-    ) -> None:
+    def __init__(self, settings: Settings, models: ModelSet) -> None:
         self._settings = settings
-        self._detector = detector
-        self._tracker = Tracker(settings.track_timeout_s)
-        self._steadier = Steadier(settings.detector_min_score)
-        self._views = TrackViews(*encoders)
+        self._detector, segmenter = models.detector(), models.segmenter()
+        self._finder, self._pointed = ThingFinder(settings, segmenter), PointedThings(segmenter)
+        self._tracker = Tracker(settings.track_timeout_s, SURE)
+        self._views = TrackViews(Viewer(models, load_likeness(settings.identity_weights)))
+        self._frame: Frame | None = None
         self._tracks: Sequence[Track] = []
         self._last: Glimpse | None = None
         self._looked: Glimpse | None = None
@@ -70,10 +73,33 @@ class Perceiver:
                 self._look(frame, now, self._tracks)
             else:
                 # So that it expects each thing where the next look will find it.
-                self._tracker.update([track.box for track in self._tracks], frame.stamp_s)
+                boxes = [track.box for track in self._tracks]
+                self._tracker.update(boxes, [SURE] * len(boxes), frame.stamp_s)
         else:
             self._look(frame, now, [])
-        self._last = now
+        self._last, self._frame = now, deepcopy(frame)  # A camera may reuse its arrays.
+        return self._sight(frame)
+
+    def add_missed(self, where: Sequence[float]) -> tuple[Sight, int]:
+        """Track the thing at a pixel, a point or a box of the last frame, if it is not tracked.
+
+        Gives that frame's sight and the thing's track ID. Raises InputError if nothing is there.
+        """
+        if (frame := self._frame) is None:
+            raise InputError("The camera has shown nothing yet, so nothing can be added.")
+        region = region_of(where, frame)
+        if not (track := self._track_in(region)):
+            box = self._pointed.add(frame.rgb, region)
+            self._look(frame, self._last or Glimpse(frame), self._tracks)
+            if not (track := self._track_in(box)):
+                raise InputError("That thing is beyond max_range_m, so it is ignored.")
+        return self._sight(frame), track.id
+
+    def _track_in(self, box: Box) -> Track | None:
+        track = max(self._tracks, key=lambda each: iou(each.box, box), default=None)
+        return track if track and iou(track.box, box) > SAME_THING_IOU else None
+
+    def _sight(self, frame: Frame) -> Sight:
         height, width = frame.rgb.shape[:2]
         return Sight(self._tracks, (width, height), frame.stamp_s, frame.target_from_camera)
 
@@ -93,15 +119,14 @@ class Perceiver:
 
     def _look(self, frame: Frame, now: Glimpse, followed: Sequence[Track]) -> None:
         """`followed` has the tracks that optical flow has brought up to this frame."""
-        things = propose(
-            frame, self._detect(frame, followed), max_range_m=self._settings.max_range_m
-        )
-        ids = self._tracker.update([thing.box for thing in things], frame.stamp_s)
-        by_id = dict(zip(ids, things, strict=True))
+        things = self._find(frame, [each.box for each in followed if each.id not in self._lost])
+        boxes, confidences = [each.box for each in things], [each.confidence for each in things]
+        ids = self._tracker.update(boxes, confidences, frame.stamp_s)
+        by_id = {key: thing for key, thing in zip(ids, things, strict=True) if key is not None}
         watched = _staying({key: by_id[key].box for key in by_id}, followed, SAME_THING_IOU)
         resting = _staying({key: by_id[key].box for key in by_id}, self._found, _RESTING_IOU)
         views = self._views.update(frame, by_id, watched - self._lost, resting)
-        is_settled = watched == {*ids, *(track.id for track in followed)}
+        is_settled = watched == {*by_id, *(track.id for track in followed)}
         # Until something has been found twice running, there is nothing worth following.
         self._patience = 0.0 if not watched else 1.0 if is_settled else _HURRY
         self._tracks = self._found = [
@@ -118,11 +143,19 @@ class Perceiver:
         ]
         self._looked, self._lost, self._followed_s = now, set(), 0.0
 
-    def _detect(self, frame: Frame, followed: Sequence[Track]) -> list[Detection]:
-        found = frame.detections
-        if found is None and self._detector:
-            found = self._detector.detect(frame.rgb, self._steadier.keep_score)
-        return self._steadier.steady(found or [], followed, self._lost)
+    def _find(self, frame: Frame, followed: Sequence[Box]) -> list[Proposal]:
+        """A weak thing counts only where one was followed to, so nothing lingers that has left."""
+        shown = self._pointed.find(frame.rgb, followed)
+        return [
+            each
+            for each in self._finder.find(frame, self._detect(frame), shown)
+            if each.confidence >= SURE or any(iou(each.box, b) > SAME_THING_IOU for b in followed)
+        ]
+
+    def _detect(self, frame: Frame) -> Sequence[Detection]:
+        if frame.detections is not None or self._detector is None:
+            return frame.detections or []
+        return self._detector.detect(frame.rgb, WEAK_SHARE * self._settings.detector_min_score)
 
 
 def _staying(boxes: dict[int, Box], before: Sequence[Track], least_iou: float) -> set[int]:

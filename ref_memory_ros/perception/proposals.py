@@ -1,136 +1,126 @@
-"""Turns one frame and a detector's boxes into the things on the table."""
+"""Joins what the segmenter and a detector found in one frame, and locates each thing."""
 
-import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.types import Box, Detection, Floats, Frame, Intrinsics, Mask, Proposal
-from ref_memory_ros.perception.locate import locate_region, locate_standing
-from ref_memory_ros.perception.tabletop import labelling, support
-from ref_memory_ros.perception.tabletop.cloud import Cloud, make_cloud
-from ref_memory_ros.perception.tabletop.detections import is_person, pick_targets
-from ref_memory_ros.perception.tabletop.grouping import group
-from ref_memory_ros.perception.tabletop.parts import Layout, Part, Scene
-from ref_memory_ros.perception.tabletop.patches import find_patches
-from ref_memory_ros.perception.tabletop.plane import Plane, find_support
-from ref_memory_ros.perception.tabletop.splitting import split
-from ref_memory_ros.perception.tabletop.things import find_things
+from ref_memory_ros.core.geometry import area, box_of, iou, overlap
+from ref_memory_ros.core.pictures import window
+from ref_memory_ros.core.protocols import Segmenter
+from ref_memory_ros.core.settings import PerceptionSettings, Settings
+from ref_memory_ros.core.types import Detection, Frame, Proposal
+from ref_memory_ros.depth.lifting import Region
+from ref_memory_ros.depth.relief import Relief
+from ref_memory_ros.models.loader import Models
+from ref_memory_ros.perception.detections import is_person, may_be_glass, pick_targets
+from ref_memory_ros.perception.views import mask_of
 
-MAX_HEIGHT_M = 0.8
-HIDDEN_OUTLINE_SHARE = 0.08
+SAME_THING_IOU = 0.5
+SURE = 0.5
+"""The `confidence` of a thing whose score is just at its finder's threshold."""
+WEAK_SHARE = 0.3
+"""A thing that is being followed stays at this share of the score that a new one needs."""
+_PERSON_IOU = 0.7
 
 
 def propose(
     frame: Frame, detections: Sequence[Detection], *, max_range_m: float = 2.5
 ) -> list[Proposal]:
-    """The things in view that could be picked up, each once.
+    """The things in one frame, each once, as the default segmenter finds them.
 
-    With depth these are the things on the table, whether the detector knows them or not.
-    Readings beyond `max_range_m` are background. The same input gives the same output.
+    `detections` add labels, and things that it missed. Things beyond `max_range_m` are left out.
     """
-    shape = frame.rgb.shape[:2]
-    targets = pick_targets(detections, shape)
-    depth_m, intrinsics = frame.depth_m, frame.intrinsics
-    if depth_m is None or intrinsics is None or not _is_calibrated(intrinsics):
-        return [_unlocated(each, shape) for each in targets]
-    if depth_m.shape != shape:
-        raise InputError(
-            f"The depth picture has shape {depth_m.shape} and the colour picture {shape}; "
-            "align the depth to the colour camera."
-        )
-    cloud = make_cloud(frame.rgb, depth_m, intrinsics)
-    plane = find_support(cloud, max_range_m, _up_hint(frame))
-    if plane is None:
-        found = [_from_region(each, depth_m, intrinsics) for each in targets]
-        return [each for each in found if not each.solid or each.solid.center_m[2] <= max_range_m]
-
-    layout = _segment(cloud, plane, max_range_m, targets)
-    things = find_things(layout, [each.box for each in detections if is_person(each)])
-    matches = labelling.match(things, targets)
-    proposals = []
-    for detection in targets:
-        if detection in matches.values():
-            continue
-        verdict = labelling.explain(detection, layout, things, max_range_m)
-        if verdict.unseen:
-            proposals.append(_unlocated(detection, shape))
-        elif verdict.flat is not None:
-            things = [each for each in things if each not in verdict.absorbed or each in matches]
-            proposals.append(_from_flat(detection, verdict.flat, shape))
-        elif verdict.in_front and not things:
-            proposals.append(_from_region(detection, depth_m, intrinsics))
-    return [_from_part(layout, each, matches.get(each), shape) for each in things] + proposals
+    settings = Settings(max_range_m=max_range_m)
+    found = ThingFinder(settings, Models(settings).segmenter()).find(frame, detections)
+    return [each for each in found if each.confidence >= SURE]
 
 
-def _is_calibrated(intrinsics: Intrinsics) -> bool:
-    return all(map(math.isfinite, intrinsics)) and intrinsics.fx > 0 and intrinsics.fy > 0
+class ThingFinder:
+    """It keeps nothing from one frame to the next."""
+
+    def __init__(self, settings: PerceptionSettings, segmenter: Segmenter | None) -> None:
+        self._settings, self._segmenter = settings, segmenter
+
+    def find(
+        self, frame: Frame, detections: Sequence[Detection], shown: Sequence[Detection] = ()
+    ) -> list[Proposal]:
+        """Weak things too, in reading order. A user has pointed out those in `shown`."""
+        settings, relief = self._settings, Relief.of(frame, self._settings.max_range_m)
+        things = [_unlocated(each, settings.segmenter_min_score) for each in shown]
+        things += [
+            _unlocated(each, settings.segmenter_min_score)
+            for each in self._segments(frame, [each for each in detections if is_person(each)])
+            if not _match(each, things)
+        ]
+        for detection in pick_targets(detections, frame.rgb.shape):
+            if detection.score >= WEAK_SHARE * settings.detector_min_score:
+                self._add(_unlocated(detection, settings.detector_min_score), things, frame)
+        placed = (located(each, frame, relief, settings.max_range_m) for each in things)
+        return sorted(filter(None, placed), key=lambda each: (each.box[1], each.box[0]))
+
+    def _segments(self, frame: Frame, people: Sequence[Detection]) -> list[Detection]:
+        if self._segmenter is None:
+            return []
+        found = self._segmenter.segment(frame, WEAK_SHARE * self._settings.segmenter_min_score)
+        people = [each for each in people if each.score >= self._settings.detector_min_score]
+        return [one for one in found if all(iou(one.box, it.box) < _PERSON_IOU for it in people)]
+
+    def _add(self, detected: Proposal, things: list[Proposal], frame: Frame) -> None:
+        """A detection labels the thing that it matches, and else is a thing of its own."""
+        is_sure = detected.confidence >= SURE
+        if match := _match(detected, things):
+            if not match.label and (is_sure or match.confidence < detected.confidence):
+                things[things.index(match)] = replace(
+                    match if detected.mask is None else detected,
+                    label=detected.label,
+                    score=detected.score,
+                    confidence=max(match.confidence, detected.confidence),
+                )
+            return
+        segments = [each for each in things if each.confidence >= SURE and each.mask is not None]
+        if any(_is_printed_on(detected, each) for each in segments):
+            return
+        if detected.mask is None and self._segmenter and is_sure:
+            detected = replace(detected, mask=self._segmenter.outline(frame.rgb, detected.box))
+        parts = [each for each in things if _is_part_of(each, detected)]
+        if any(each.label for each in parts) or sum(each in segments for each in parts) > 2:
+            parts = []  # One box around several things takes none of them away.
+        things[:] = [each for each in things if each not in parts] + [detected]
 
 
-def _up_hint(frame: Frame) -> Floats | None:
-    """The target frame's z axis, which points up on most robots."""
-    turn = frame.target_from_camera[:3, :3]
-    return None if np.allclose(turn, np.eye(3)) else turn[2]
+def located(
+    thing: Proposal, frame: Frame, relief: Relief | None, max_range_m: float
+) -> Proposal | None:
+    """The thing with what depth says of it. None if it is out of range or off the table."""
+    (height, width), (x1, y1, x2, y2) = frame.rgb.shape[:2], thing.box
+    is_cut = min(x1, y1, width - x2, height - y2) < 2
+    if relief is None:
+        return replace(thing, occluded=is_cut)
+    region = Region(mask_of(thing, frame.rgb), relief)
+    if region.distance_m > max_range_m or region.is_beyond_table():
+        return None
+    solid = region.solid(may_be_flat=not may_be_glass(thing.label))
+    return replace(thing, solid=solid, occluded=is_cut or region.is_occluded())
 
 
-def _segment(
-    cloud: Cloud, plane: Plane, max_range_m: float, targets: Sequence[Detection]
-) -> Layout:
-    local_m = plane.local_m(cloud.points_m)
-    depth_m, height_m = cloud.depth_m.ravel(), local_m[:, 2]
-    raised = (height_m > plane.margin_m(depth_m)) & (height_m < MAX_HEIGHT_M)
-    labels, core = find_patches(cloud, raised & (depth_m < max_range_m))
-    layout = Layout(Scene(cloud, plane, local_m, core), labels)
-    group(layout, targets)
-    return split(layout, targets)
+def _unlocated(found: Detection, min_score: float) -> Proposal:
+    confidence = float(np.interp(found.score, (0, min_score, 1), (0, SURE, 1)))
+    return Proposal(found.box, found.label, found.score, found.mask, confidence=confidence)
 
 
-def _from_part(
-    layout: Layout, part: Part, detection: Detection | None, shape: tuple[int, ...]
-) -> Proposal:
-    cloud, plane = layout.scene.cloud, layout.scene.plane
-    solid = locate_standing(
-        cloud.points_m.take(part.cells, axis=0), support.base_m(layout, part), plane, cloud
-    )
-    hidden = sum(border.hidden for border in layout.borders[part].values())
-    outline = 4 * math.sqrt(len(part.cells))
-    occluded = len(part.edge_cells) > 0 or hidden > HIDDEN_OUTLINE_SHARE * outline
-    label, score = (detection.label, detection.score) if detection else ("", 1.0)
-    return Proposal(part.box, label, score, _mask(part, shape), solid, occluded)
+def _match(found: Detection | Proposal, things: Sequence[Proposal]) -> Proposal | None:
+    best = max(things, key=lambda each: iou(each.box, found.box), default=None)
+    return best if best and iou(best.box, found.box) > SAME_THING_IOU else None
 
 
-def _from_flat(detection: Detection, part: Part, shape: tuple[int, ...]) -> Proposal:
-    cloud = part.scene.cloud
-    solid = locate_standing(cloud.points_m[part.cells], 0.0, part.scene.plane, cloud)
-    box = detection.box
-    return Proposal(
-        box, detection.label, detection.score, _mask(part, shape), solid, _at_edge(box, shape)
-    )
+def _is_printed_on(detected: Proposal, thing: Proposal) -> bool:
+    """The segmenter sees one whole thing where the detector sees another within it."""
+    return thing.mask is not None and bool(thing.mask[window(detected.box)].mean() > 0.85)
 
 
-def _from_region(detection: Detection, depth_m: Floats, intrinsics: Intrinsics) -> Proposal:
-    solid, mask = locate_region(depth_m, intrinsics, detection.box) or (None, None)
-    occluded = _at_edge(detection.box, depth_m.shape)
-    return Proposal(detection.box, detection.label, detection.score, mask, solid, occluded)
-
-
-def _unlocated(detection: Detection, shape: tuple[int, ...]) -> Proposal:
-    occluded = _at_edge(detection.box, shape)
-    return Proposal(detection.box, detection.label, detection.score, occluded=occluded)
-
-
-def _at_edge(box: Box, shape: tuple[int, ...]) -> bool:
-    return min(box[0], box[1], shape[1] - box[2], shape[0] - box[3]) < 2
-
-
-def _mask(part: Part, shape: tuple[int, ...]) -> Mask:
-    cloud = part.scene.cloud
-    small = np.zeros(cloud.shape, bool)
-    small.ravel()[part.cells] = True
-    x1, y1, x2, y2 = map(int, part.box)
-    step = cloud.step
-    window = small[y1 // step : y2 // step, x1 // step : x2 // step]
-    mask = np.zeros(shape, bool)
-    mask[y1:y2, x1:x2] = window.repeat(step, axis=0).repeat(step, axis=1)
-    return mask
+def _is_part_of(thing: Proposal, whole: Proposal) -> bool:
+    if thing.mask is None or whole.mask is None or not whole.mask.any():
+        return False
+    is_inside = overlap(thing.box, box_of(whole.mask)) > 0.8 * area(thing.box)
+    return is_inside and bool(whole.mask[thing.mask].mean() > 0.8)

@@ -71,6 +71,7 @@ class GroundingNode(ManagedNode):
 
     def load(self) -> None:
         self._session = Session(self.settings.memory_file, self.settings, Models(self.settings))
+        self._session.ask_perception = self._scene.ask_perception
         self._conversation = Conversation(self._session)
         self._conversation.warm_up()
         self._services_of_session.open(self._session)

@@ -14,6 +14,7 @@ ARMS = ("none", "left", "right")
 COLOR, DEPTH, CAMERA_INFO = "color/image_raw", "depth/image_raw", "color/camera_info"
 DETECTIONS, PREVIEW = "detections", "preview/compressed"
 CLICKS = "/clicked_point"
+TRACK_THING = "track_thing"
 
 
 @dataclass(frozen=True)

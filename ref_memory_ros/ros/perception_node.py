@@ -14,14 +14,17 @@ from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.node_settings import CameraSettings
 from ref_memory_ros.core.pictures import to_jpeg
 from ref_memory_ros.core.settings import PerceptionSettings, RuntimeSettings
+from ref_memory_ros.core.types import Sight
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.msg import Tracks
 from ref_memory_ros.perception.perceiver import Perceiver
 from ref_memory_ros.ros.camera import CameraInput, Capture
-from ref_memory_ros.ros.layout import PREVIEW
+from ref_memory_ros.ros.futures import finished
+from ref_memory_ros.ros.layout import PREVIEW, TRACK_THING
 from ref_memory_ros.ros.managed import ManagedNode
 from ref_memory_ros.ros.placement import Placement
 from ref_memory_ros.ros.tracks import TrackWriter
+from ref_memory_ros.srv import TrackThing
 
 _QUIET_S = 5.0
 _FRAME_WAIT_S = 0.2
@@ -38,14 +41,14 @@ class PerceptionNode(ManagedNode):
         self._placement, self._writer = Placement(self, self.settings), TrackWriter()
         self._tracks = self.create_publisher(Tracks, "tracks", 1)
         self._preview = self.create_publisher(CompressedImage, PREVIEW, 1)
+        self.create_service(TrackThing, TRACK_THING, self._serve, callback_group=self.waiting)
+        self._capture: Capture | None = None
         self._is_looping = False
         self._preview_due_s = self._busy_s = 0.0
         self._frames = self._things = 0
 
     def load(self) -> None:
-        models = Models(self.settings)
-        encoders = models.pictures(), models.instances()
-        self._perceiver = Perceiver(self.settings, models.detector(), *encoders)
+        self._perceiver = Perceiver(self.settings, Models(self.settings))
         # Only now, since a replay starts as soon as someone listens.
         self._camera = self._camera or CameraInput(self, self.settings)
         _give_way()
@@ -89,15 +92,34 @@ class PerceptionNode(ManagedNode):
         start_s = time.monotonic()
         sight = self._perceiver.perceive(capture.frame, self._busy_s)
         self._busy_s = time.monotonic() - start_s
-        if capture.faults["transform"]:
-            sight = replace(sight, tracks=[replace(track, solid=None) for track in sight.tracks])
-        self._tracks.publish(self._writer.message(sight, capture.header))
+        self._capture = capture
+        self._tracks.publish(self._message(sight, capture))
         self._frames, self._things = self._frames + 1, len(sight.tracks)
         self.health.report(images="", **capture.faults)
         if self._preview.get_subscription_count() and time.monotonic() >= self._preview_due_s:
             self._preview_due_s = time.monotonic() + _PREVIEW_EVERY_S
             jpeg = array("B", to_jpeg(capture.frame.rgb, _PREVIEW_SIDE))
             self._preview.publish(CompressedImage(header=capture.header, format="jpeg", data=jpeg))
+
+    def _message(self, sight: Sight, capture: Capture) -> Tracks:
+        if capture.faults["transform"]:
+            sight = replace(sight, tracks=[replace(track, solid=None) for track in sight.tracks])
+        return self._writer.message(sight, capture.header)
+
+    async def _serve(self, request: TrackThing.Request, _: TrackThing.Response) -> Any:
+        return await finished(self, self.submit(lambda: self._track(list(request.where))))
+
+    def _track(self, where: list[float]) -> TrackThing.Response:
+        if not (self.is_active and self._perceiver and self._camera):
+            return TrackThing.Response(message=f"I cannot look now. {self.idle}")
+        if self._capture is None or self._camera.silence_s > _QUIET_S:
+            return TrackThing.Response(message="No images arrive, so nothing can be added.")
+        try:
+            sight, track_id = self._perceiver.add_missed(where)
+        except InputError as error:
+            return TrackThing.Response(message=str(error))
+        tracks = self._message(sight, self._capture)
+        return TrackThing.Response(success=True, track_id=track_id, tracks=tracks)
 
 
 def _give_way() -> None:

@@ -1,21 +1,27 @@
 """Keeps a session's view up with the newest `tracks`, and empties it when they stop."""
 
+import threading
 import time
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 from geometry_msgs.msg import PointStamped
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 
-from ref_memory_ros.core.errors import MemoryFileError, RefMemoryError, TransformError
+from ref_memory_ros.core.errors import InputError, MemoryFileError, RefMemoryError, TransformError
 from ref_memory_ros.core.types import Floats, Sight
 from ref_memory_ros.msg import Tracks
 from ref_memory_ros.ros.conversions import xyz
+from ref_memory_ros.ros.layout import TRACK_THING
 from ref_memory_ros.ros.managed import ManagedNode
 from ref_memory_ros.ros.tracks import TrackReader
 from ref_memory_ros.ros.transforms import Transforms
 from ref_memory_ros.session import Session
+from ref_memory_ros.srv import TrackThing
+
+_LOOK_WAIT_S = 20.0
 
 
 class Scene:
@@ -29,6 +35,7 @@ class Scene:
     def __init__(self, node: ManagedNode) -> None:
         self._node, self._reader, self._transforms = node, TrackReader(), Transforms(node)
         self._topic = node.resolve_topic_name("tracks")
+        self._track_thing = node.create_client(TrackThing, TRACK_THING)
         self._unseen: deque[tuple[bytes, float]] = deque(maxlen=1)
         self._heard_s = self._seen_s = time.monotonic()
         self.header, self.sight = Header(), Sight([], (0, 0))
@@ -74,6 +81,23 @@ class Scene:
             matrix = self._transforms.lookup(target, source, None)
         with np.errstate(invalid="ignore"):
             return np.asarray(matrix[:3, :3] @ xyz(click.point) + matrix[:3, 3])
+
+    def ask_perception(self, where: Sequence[float]) -> tuple[Sight, int]:
+        """`Perceiver.add_missed`, in the perception node. The executor must be running."""
+        if not self._track_thing.service_is_ready():
+            raise InputError("There is no object where you pointed, and no perception node to ask.")
+        arrived = threading.Event()
+        call = self._track_thing.call_async(TrackThing.Request(where=list(map(float, where))))
+        call.add_done_callback(lambda _: arrived.set())
+        if not arrived.wait(_LOOK_WAIT_S):
+            self._track_thing.remove_pending_request(call)
+            raise InputError(f"The perception node did not answer in {_LOOK_WAIT_S:.0f} s.")
+        if not (response := call.result()).success:
+            raise InputError(response.message)
+        self._unseen.clear()  # What was heard meanwhile may be older, and lack the thing.
+        self.header, self.sight = response.tracks.header, self._reader.sight(response.tracks)
+        self._seen_s = time.monotonic()
+        return self.sight, response.track_id
 
     def _see(self, session: Session, serialised: bytes, heard_s: float) -> bool:
         try:

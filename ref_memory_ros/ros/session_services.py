@@ -9,7 +9,7 @@ from ref_memory_ros.ros import memory_services
 from ref_memory_ros.ros.futures import finished
 from ref_memory_ros.ros.managed import ManagedNode
 from ref_memory_ros.session import Session
-from ref_memory_ros.srv import ListExpressions
+from ref_memory_ros.srv import AddObject, ListExpressions
 
 
 class SessionServices:
@@ -31,6 +31,15 @@ class SessionServices:
                 response.message = str(error)
             return response
 
+        def add_object(request: AddObject.Request, response: Any) -> Any:
+            try:
+                response.object_id = session.add_missed(list(request.where))
+                response.success, response.message = True, f"It is object {response.object_id}."
+            except RefMemoryError as error:
+                response.message = str(error)
+            return response
+
+        self.create_service(AddObject, "add_object", add_object)
         self.create_service(ListExpressions, "list_expressions", list_expressions)
         memory_services.serve(self, session)
 

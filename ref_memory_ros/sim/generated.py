@@ -12,7 +12,7 @@ from ref_memory_ros.sim.items import Item
 from ref_memory_ros.sim.textures import COLOURS, PATTERNS, print_texture
 
 KINDS = ("mug", "can", "box", "ball")
-_LABELS = {
+LABELS = {
     "mug": ("TEA", "COFFEE", "MILK", "COCOA"),
     "can": ("SODA", "SOUP", "BEANS", "CORN"),
     "box": ("RICE", "SALT", "PASTA", "SOAP"),
@@ -56,6 +56,14 @@ def twin_of(item: Item) -> Item:
     return replace(item, name=f"{item.name}_twin")
 
 
+def relabelled(seed: int) -> list[Item]:
+    """Two objects that differ only in the word printed on them."""
+    random = np.random.default_rng(seed)
+    kind, colour = str(random.choice(KINDS[:3])), str(random.choice(list(COLOURS)))
+    labels = random.permutation(LABELS[kind])[:2].tolist()
+    return [make_item(kind, colour, label=label) for label in labels]
+
+
 def generate_items(seed: int, count: int = 6, look_alikes: int = 0, twins: int = 0) -> list[Item]:
     """`count` objects: first the distinct ones, then the look-alikes, then the twins.
 
@@ -81,7 +89,7 @@ def generate_items(seed: int, count: int = 6, look_alikes: int = 0, twins: int =
         else:
             pattern = str(random.choice(PATTERNS, p=[0.46, 0.18, 0.18, 0.18]))
             labelled = pattern == "plain" and random.random() < 0.6
-            label = str(random.choice(_LABELS[kind])) if labelled else ""
+            label = str(random.choice(LABELS[kind])) if labelled else ""
             originals.append(make_item(kind, colour, pattern, label, size))
     return originals + similar + [twin_of(item) for item in originals[:twins]]
 

@@ -7,7 +7,7 @@ import numpy as np
 import trimesh
 
 from ref_memory_ros.core.types import Picture
-from ref_memory_ros.sim.items import Item
+from ref_memory_ros.sim.items import Item, Surface
 from ref_memory_ros.sim.robot_model import BODY_GROUP, HIDDEN_GROUP, baxter_spec
 from ref_memory_ros.sim.textures import wood_texture
 
@@ -79,7 +79,7 @@ def _add_furniture(spec: mujoco.MjSpec) -> None:
         type=box,
         pos=[_TABLE_CENTRE_X_M, 0, TABLE_Z_M - 0.02],
         size=[*_TABLE_HALF_M, 0.02],
-        material=_add_material(spec, "wood", wood_texture()),
+        material=add_material(spec, "wood", wood_texture()),
         conaffinity=3,
     )
     half_leg_m = (TABLE_Z_M - 0.04 - FLOOR_Z_M) / 2
@@ -94,7 +94,8 @@ def _add_furniture(spec: mujoco.MjSpec) -> None:
             )
 
 
-def _add_material(spec: mujoco.MjSpec, name: str, picture: Picture) -> str:
+def add_material(spec: mujoco.MjSpec, name: str, picture: Picture) -> str:
+    """Add a material with this picture as its texture, and give its name."""
     height, width = picture.shape[:2]
     texture = spec.add_texture(
         name=name, type=mujoco.mjtTexture.mjTEXTURE_2D, width=width, height=height, nchannel=3
@@ -105,10 +106,8 @@ def _add_material(spec: mujoco.MjSpec, name: str, picture: Picture) -> str:
     return name
 
 
-def _add_item(spec: mujoco.MjSpec, item: Item) -> None:
-    name, surface, mesh = body_name(item.name), item.surface, mujoco.mjtGeom.mjGEOM_MESH
-    body = spec.worldbody.add_body(name=name)
-    body.add_freejoint(name=name)
+def add_mesh(spec: mujoco.MjSpec, name: str, surface: Surface) -> None:
+    """Add a smooth, textured mesh."""
     normals = trimesh.Trimesh(surface.vertices_m, surface.faces, process=False).vertex_normals
     spec.add_mesh(
         name=name,
@@ -118,7 +117,14 @@ def _add_item(spec: mujoco.MjSpec, item: Item) -> None:
         usertexcoord=surface.uv.ravel(),
         inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
     )
-    material = _add_material(spec, name, item.texture)
+
+
+def _add_item(spec: mujoco.MjSpec, item: Item) -> None:
+    name, mesh = body_name(item.name), mujoco.mjtGeom.mjGEOM_MESH
+    body = spec.worldbody.add_body(name=name)
+    body.add_freejoint(name=name)
+    add_mesh(spec, name, item.surface)
+    material = add_material(spec, name, item.texture)
     body.add_geom(
         name=name, type=mesh, meshname=name, material=material, contype=0, conaffinity=0, density=0
     )

@@ -27,8 +27,8 @@ def mug(radius_m: float, height_m: float) -> Shape:
     along, around = np.meshgrid(np.linspace(-1.65, 1.65, 13), np.linspace(0, 2 * np.pi, 9))
     bend_m = 0.29 * height_m + 0.005 * np.cos(around)
     x_m, z_m = radius_m + bend_m * np.cos(along), height_m / 2 + bend_m * np.sin(along)
-    handle = _sheet(np.stack([x_m, -0.006 * np.sin(around), z_m], axis=-1), BODY_UV)
-    return _join([wall, rim, lining, floor, base, handle]), (wall.vertices_m, handle.vertices_m)
+    handle = sheet(np.stack([x_m, -0.006 * np.sin(around), z_m], axis=-1), BODY_UV)
+    return join([wall, rim, lining, floor, base, handle]), (wall.vertices_m, handle.vertices_m)
 
 
 def can(radius_m: float, height_m: float) -> Shape:
@@ -39,7 +39,7 @@ def can(radius_m: float, height_m: float) -> Shape:
     rim = _revolve([(lid_m - 0.002, top_m), (lid_m, height_m), (radius_m, top_m)], METAL_UV)
     base = _revolve([(radius_m, 0.0), (0.0, 0.0)], METAL_UV)
     hull_m = np.concatenate([wall.vertices_m, rim.vertices_m])
-    return _join([wall, lid, rim, base]), (hull_m,)
+    return join([wall, lid, rim, base]), (hull_m,)
 
 
 def ball(radius_m: float) -> Shape:
@@ -56,10 +56,10 @@ def box(size_m: tuple[float, float, float]) -> Shape:
     front = np.array([[[0.5, -0.5, 0.5], [0.5, 0.5, 0.5]], [[0.5, -0.5, -0.5], [0.5, 0.5, -0.5]]])
     turns_deg = [(0, 0), (0, 90), (0, 180), (0, 270), (-90, 90), (90, 90)]
     faces = [
-        _sheet((front @ Rotation.from_euler("yz", turn, True).as_matrix().T + (0, 0, 0.5)) * size_m)
+        sheet((front @ Rotation.from_euler("yz", turn, True).as_matrix().T + (0, 0, 0.5)) * size_m)
         for turn in turns_deg
     ]
-    surface = _join(faces)
+    surface = join(faces)
     return surface, (surface.vertices_m,)
 
 
@@ -72,11 +72,11 @@ def _revolve(profile_m: _Profile, swatch_uv: tuple[float, float] | None = None) 
         grid_m = np.broadcast_arrays(
             radii_m * np.cos(turn_rad), radii_m * np.sin(turn_rad), heights_m
         )
-        sheets.append(_sheet(np.stack(grid_m, axis=-1), swatch_uv))
-    return _join(sheets)
+        sheets.append(sheet(np.stack(grid_m, axis=-1), swatch_uv))
+    return join(sheets)
 
 
-def _sheet(grid_m: Floats, swatch_uv: tuple[float, float] | None = None) -> Surface:
+def sheet(grid_m: Floats, swatch_uv: tuple[float, float] | None = None) -> Surface:
     """Triangles over rows x columns x 3 points, showing the panel or one plain swatch."""
     rows, columns = grid_m.shape[:2]
     index = np.arange(rows * columns).reshape(rows, columns)
@@ -87,7 +87,8 @@ def _sheet(grid_m: Floats, swatch_uv: tuple[float, float] | None = None) -> Surf
     return Surface(grid_m.reshape(-1, 3), faces, uv.reshape(-1, 2))
 
 
-def _join(parts: Sequence[Surface]) -> Surface:
+def join(parts: Sequence[Surface]) -> Surface:
+    """One surface with the triangles of all the parts."""
     starts = np.cumsum([0] + [len(part.vertices_m) for part in parts[:-1]])
     return Surface(
         np.concatenate([part.vertices_m for part in parts]),

@@ -35,7 +35,7 @@ def test_the_share_of_the_baselines_boxes_that_we_match_is_counted():
     def with_one_more(frame):
         return [*baseline.track(frame), Detection((0, 0, 30, 30), "ball", 0.9)]
 
-    with Session.open(None, detector="detr") as session:
+    with Session.open(None, detector="detr", segmenter="none") as session:
         row = run_clip(frames, session, with_one_more)
     assert (row["baseline_boxes"], row["our_boxes"]) == (3, 2)  # The cup and the spoon.
     assert row["matched"] == pytest.approx(2 / 3)

@@ -7,8 +7,9 @@ from scenes import BLUE_BOX, GREEN_CAN, TABLE, look, mugs
 
 from ref_memory_ros.core.settings import Settings
 from ref_memory_ros.core.types import Proposal, Sight, Track
+from ref_memory_ros.identity.likeness import load_likeness
 from ref_memory_ros.models.loader import Models
-from ref_memory_ros.perception.views import describe
+from ref_memory_ros.perception.views import Viewer
 
 SHARP = {"size": (640, 480)}
 
@@ -85,9 +86,9 @@ def test_a_command_said_twice_gives_the_same_object(session):
 
 @pytest.mark.parametrize("count", [1, 100])
 def test_it_works_with_one_object_in_view_and_with_a_hundred(session, count):
-    encoder = Models(Settings()).pictures()
+    viewer = Viewer(Models(Settings()), load_likeness())
     pictures = (skimage.data.chelsea(), skimage.data.coffee(), skimage.data.rocket())
-    cat, *others = (describe(rgb, [Proposal((0, 0, 450, 300))], encoder)[0] for rgb in pictures)
+    cat, *others = (viewer.of_things(rgb, [Proposal((0, 0, 450, 300))])[0] for rgb in pictures)
     views = [cat, *(others * 50)][:count]
     tracks = [Track(at, (10 * at, 0, 10 * at + 9, 9), view) for at, view in enumerate(views)]
     ids = [each.id for each in session.see(Sight(tracks, (1000, 10)))]

@@ -20,7 +20,7 @@ import numpy as np
 import pytest
 
 from ref_memory_ros.core.errors import MemoryFileError
-from ref_memory_ros.core.study_settings import StudySettings
+from ref_memory_ros.core.settings import Settings
 from ref_memory_ros.memory.answers import Asked
 from ref_memory_ros.memory.parts import Memory
 from ref_memory_ros.memory.store import Store
@@ -30,7 +30,7 @@ GUESSED, MEANT = 1, 2
 
 def opened(path):
     embeddings = {"model": np.ones(1152, np.float32)}
-    return closing(Memory(path, StudySettings(), lambda _: embeddings, time.time))
+    return closing(Memory(path, Settings(), lambda _: embeddings, time.time))
 
 
 def ask(memory, text):

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from ref_memory_ros.cli.memory import app
 from ref_memory_ros.core.errors import InputError, UnknownIdError
 from ref_memory_ros.core.settings import Settings
+from ref_memory_ros.memory.records import Doubt
 from ref_memory_ros.memory.store import Store
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.session import Session
@@ -114,7 +115,7 @@ def test_a_file_in_use_can_be_read_and_a_change_says_how(path, tmp_path):
 def test_export_and_import_lose_nothing_and_reuse_no_id(path, tmp_path):
     with closing(Store(path)) as store:
         for object_id in (CAT, CUP):
-            store.set_doubt(object_id, CAT)
+            store.set_doubt(object_id, Doubt({CAT: 0.5, CUP: 0.5}))
     export, copy = tmp_path / "export.json", tmp_path / "copy.db"
     memory(path, "export", export)
     memory(copy, "import", export)
@@ -130,7 +131,7 @@ def test_export_and_import_lose_nothing_and_reuse_no_id(path, tmp_path):
 @pytest.mark.parametrize(
     "spoil",
     [
-        lambda whole, last: whole.update(version=2),
+        lambda whole, last: whole.update(version=3),
         lambda whole, last: last.update(id=CAT),
         lambda whole, last: last.update(views=[]),
         lambda whole, last: last["views"][0].update(thumbnail_jpeg="AAAA"),

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from scenes import made_up_view
 
 from ref_memory_ros.core.pick_settings import PickSettings
-from ref_memory_ros.core.types import Sight, Solid, Track, View
+from ref_memory_ros.core.types import Sight, Solid, Track
 from ref_memory_ros.manipulation.baxter import BaxterArm
 from ref_memory_ros.manipulation.pick import Picker
 from ref_memory_ros.manipulation.sighting import Sighting
@@ -52,7 +53,7 @@ def test_a_gripped_mug_keeps_its_id_and_the_gripper_gets_none(session, world):
 
 def test_a_piece_that_an_arm_cut_off_a_thing_is_not_its_twin(session):
     def track(number, x_m, angle_rad, occluded=True):
-        view = View({"m": np.array([np.cos(angle_rad), np.sin(angle_rad)])}, b"")
+        view = made_up_view(np.array([np.cos(angle_rad), np.sin(angle_rad)]))
         solid = Solid(np.array([x_m, 0.0, 1.0]), np.full(3, 0.08))
         return Track(number, (0, 0, 50, 50), view, solid=solid, occluded=occluded)
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from rendering import BLUE, RED, ball, box, cylinder, render
-from scenes import BLUE_BOX, GREEN_CAN, RED_BALL, TABLE, YELLOW_BALL, look
+from scenes import BLUE_BOX, GREEN_CAN, RED_BALL, TABLE, YELLOW_BALL, look, made_up_view
 
 from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.core.errors import UnknownIdError
 from ref_memory_ros.core.settings import Settings
-from ref_memory_ros.core.types import Sight, Solid, Track, View
+from ref_memory_ros.core.types import Sight, Solid, Track
 from ref_memory_ros.memory.gallery import Gallery
 from ref_memory_ros.memory.store import Store
 from ref_memory_ros.models.loader import Models
@@ -22,8 +22,7 @@ NAME = "my lucky one"
 
 
 def perceiver():
-    models = Models(SETTINGS)
-    return Perceiver(SETTINGS, None, models.pictures(), models.instances())
+    return Perceiver(SETTINGS, Models(SETTINGS))
 
 
 def film(session, shapes, stamp_s):
@@ -189,7 +188,7 @@ def test_one_of_thousands_is_found_again(session):
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
 
     def see(rows):
-        tracks = [Track(0, (row, 0, row + 1, 1), View({"m": vectors[row]}, b"")) for row in rows]
+        tracks = [Track(0, (row, 0, row + 1, 1), made_up_view(vectors[row])) for row in rows]
         return [each.id for each in session.see(Sight(tracks, (2000, 1)))]
 
     ids = [each for start in range(0, 2000, 10) for each in see(range(start, start + 10))]
@@ -198,7 +197,7 @@ def test_one_of_thousands_is_found_again(session):
 
 
 def test_a_thing_that_is_followed_with_one_view_is_not_searched_for(session, monkeypatch):
-    view = View({"m": np.array([1.0, 0.0])}, b"")
+    view = made_up_view(np.array([1.0, 0.0]))
 
     def see(step):
         solid = Solid(np.array([0.02 * step, 0.0, 1.0]), np.full(3, 0.08))

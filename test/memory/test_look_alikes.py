@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from ref_memory_ros.perception.grain import grain
-from ref_memory_ros.perception.proposals import propose
 from ref_memory_ros.session import Session
 from ref_memory_ros.sim.generated import make_item, twin_of
 from ref_memory_ros.sim.kitchen import MUG_PATTERNS
@@ -28,19 +26,6 @@ def look(session, world):
     frame = world.frame()
     seen = session.observe(frame.rgb, frame.depth_m, frame.intrinsics, frame.stamp_s)
     return {name: (each.id, each.uncertain) for name, each in by_name(world, seen).items()}
-
-
-def test_a_patterns_grain_outlasts_a_move_and_differs_from_other_patterns():
-    grains = []
-    with World(MUGS, depth_noise_m=0.002) as world:
-        for _ in range(2):
-            frame = world.frame()
-            things = by_name(world, propose(frame, [])).values()
-            grains.append(np.array([grain(frame, each) for each in things]))
-            world.shuffle()
-            world.change_light()
-    cosines = grains[0] @ grains[1].T
-    assert cosines.diagonal().min() > 0.985 > cosines[~np.eye(3, dtype=bool)].max()
 
 
 def test_mugs_that_differ_in_pattern_are_no_twins_after_a_shuffle_and_restart(tmp_path):

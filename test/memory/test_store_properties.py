@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ref_memory_ros.core.errors import InputError, UnknownIdError
 from ref_memory_ros.core.pictures import to_jpeg
-from ref_memory_ros.core.study_settings import StudySettings
+from ref_memory_ros.core.settings import Settings
 from ref_memory_ros.core.types import View
 from ref_memory_ros.language.mentions import parse_mention
 from ref_memory_ros.memory.answers import Asked
@@ -45,7 +45,7 @@ def take(memory, kind, text, speaker, first, second):
 
 @given(st.lists(STEPS, min_size=3, max_size=15))
 def test_the_file_the_index_and_the_histories_agree(steps):
-    with closing(Memory(None, StudySettings(), lambda _: VIEW.embeddings, lambda: 0.0)) as memory:
+    with closing(Memory(None, Settings(), lambda _: VIEW.embeddings, lambda: 0.0)) as memory:
         for _ in range(4):
             memory.identities.add(VIEW, SIGHTING)
         for step in steps:

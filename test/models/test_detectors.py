@@ -1,6 +1,5 @@
 """YOLO and Faster R-CNN run with weights made here: the hub does not have their COCO ones."""
 
-import logging
 import sys
 
 import numpy as np
@@ -9,10 +8,10 @@ import skimage.data
 import torch
 from torchvision.models import detection
 
-from ref_memory_ros.core.errors import ModelError
+from ref_memory_ros.core.errors import ModelError, SettingsError
 from ref_memory_ros.core.geometry import iou
 from ref_memory_ros.core.settings import RuntimeSettings, Settings
-from ref_memory_ros.models import detr, loader, yolo
+from ref_memory_ros.models import detr, loader
 from ref_memory_ros.models.files import loading
 from ref_memory_ros.models.hub_detector import HubDetector
 from ref_memory_ros.models.runtime import choose_runtime
@@ -52,12 +51,9 @@ def test_a_hub_detector_finds_what_the_converted_detr_does():
     assert all(iou(found[label], box) > 0.9 for label, box in expected.items())
 
 
-@pytest.mark.parametrize("engine", ["openvino", "torch"])
-def test_yolo_gives_the_boxes_that_ultralytics_does(tmp_path, monkeypatch, engine):
-    ultralytics = pytest.importorskip("ultralytics", reason="the yolo extra is not installed")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+def random_yolo(ultralytics, layout, folder):
     torch.manual_seed(0)
-    made, rgb = ultralytics.YOLO("yolo11n.yaml"), skimage.data.coffee()
+    made, rgb = ultralytics.YOLO(layout), skimage.data.coffee()
     made.model.names = {index: f"class {index}" for index in range(80)}
     # Random weights ignore the picture, unless the statistics of each layer fit one.
     for layer in made.model.modules():
@@ -65,7 +61,15 @@ def test_yolo_gives_the_boxes_that_ultralytics_does(tmp_path, monkeypatch, engin
     made.model.train()(torch.tensor(rgb[:384, :576]).permute(2, 0, 1)[None] / 255)
     for branch in made.model.model[-1].cv3:
         branch[-1].bias.data[7] = -1.0
-    made.save(weights := tmp_path / "own weights.pt")
+    made.save(weights := folder / "own weights.pt")
+    return weights
+
+
+@pytest.mark.parametrize("engine", ["openvino", "torch"])
+def test_yolo_gives_the_boxes_that_ultralytics_does(tmp_path, monkeypatch, engine):
+    ultralytics = pytest.importorskip("ultralytics", reason="the yolo extra is not installed")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    weights, rgb = random_yolo(ultralytics, "yolo11n.yaml", tmp_path), skimage.data.coffee()
     back_end = detector("yolo", weights, engine=engine, precision="float32")
     for picture in (rgb, rgb[:, :300].copy()):
         (expected,) = ultralytics.YOLO(weights).predict(picture[..., ::-1], conf=0.5, verbose=False)
@@ -90,14 +94,28 @@ def test_faster_rcnn_gets_rgb_and_gives_named_boxes_in_the_pixels_of_the_picture
     assert back_end.detect(RED_PICTURE, 0.99) == []
 
 
-def test_auto_takes_detr_when_yolo_cannot_be_had_and_says_so(tmp_path, monkeypatch, caplog):
-    monkeypatch.setenv("TORCH_HOME", str(tmp_path))
-    monkeypatch.setattr(yolo, "COCO_URL", (tmp_path / "missing.pt").as_uri())
-    monkeypatch.setattr(loader, "is_cached", lambda _: False)
-    with caplog.at_level(logging.INFO, "ref_memory_ros"):
-        chosen = loader._any_detector(choose_runtime(RuntimeSettings()))
-    assert isinstance(chosen, detr.Detr)
-    assert "missing.pt" in caplog.text and "DETR takes its place" in caplog.text
+def test_a_yolo_segmentation_model_gives_the_masks_that_ultralytics_does(tmp_path, monkeypatch):
+    ultralytics = pytest.importorskip("ultralytics", reason="the yolo extra is not installed")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    weights, rgb = random_yolo(ultralytics, "yolo11n-seg.yaml", tmp_path), skimage.data.coffee()
+    (expected,) = ultralytics.YOLO(weights).predict(rgb[..., ::-1], conf=0.5, retina_masks=True)
+    mask = expected.masks.data[0].bool().numpy()
+    found = detector("yolo", weights, precision="float32").detect(rgb, 0.5)
+    masks = [each.mask for each in found if each.mask is not None]
+    assert max((each & mask).sum() / (each | mask).sum() for each in masks) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("settings", "chosen"),
+    [({}, "none"), ({"detector_weights": "own.pt"}, "yolo"), ({"segmenter": "none"}, "detr")],
+)
+def test_auto_takes_a_detector_only_if_one_is_named_or_needed(settings, chosen):
+    assert Settings(**settings).chosen_detector == chosen
+
+
+def test_settings_with_which_nothing_is_ever_found_are_refused():
+    with pytest.raises(SettingsError, match="set a detector"):
+        Session.open(None, segmenter="none", detector="none")
 
 
 @pytest.mark.parametrize("kind", ["yolo", "faster_rcnn", "detr"])

@@ -15,25 +15,28 @@ from ref_memory_ros.models.loader import Models
 from ref_memory_ros.perception.perceiver import Perceiver
 
 
-class Counted:
-    """The real instance model, and a detector that gives what it is told to."""
+class Counted(Models):
+    """The real models, which count their work, and a detector that gives what it is told to."""
 
-    def __init__(self):
-        self.model, self.found = Models(Settings()).instances(), []
-        self.name, self.crops, self.looks = self.model.name, 0, 0
+    def __init__(self, settings):
+        super().__init__(settings)
+        self.found, self.crops, self.looks = [], 0, 0
 
-    def embed(self, pictures):
-        self.crops += len(pictures)
-        return self.model.embed(pictures)
+    def detector(self):
+        return self
 
     def detect(self, rgb, min_score):
         self.looks += 1
         return [each for each in self.found if each.score > min_score]
 
+    def instances(self):
+        self.crops += 1
+        return super().instances()
 
-def watcher(**settings):
-    counted = Counted()
-    return counted, Perceiver(Settings(**settings), counted, counted)
+
+def watcher(**values):
+    counted = Counted(settings := Settings(**values))
+    return counted, Perceiver(settings, counted)
 
 
 def noisy(frame, index):
@@ -112,11 +115,14 @@ def test_poses_are_in_the_new_frame_as_soon_as_a_transform_arrives():
     assert after.solid.center_m - before.solid.center_m == pytest.approx((1, 0, 0), abs=0.005)
 
 
-def test_a_flickering_detector_keeps_its_thing_but_not_for_ever():
-    counted, perceiver = watcher(detection_interval_s=0)
+def test_a_weak_box_keeps_a_followed_thing_and_starts_none():
+    counted, perceiver = watcher(detection_interval_s=0, segmenter="none")
     seen = []
-    for index, score in enumerate([0.3, 0.9, 0.9, 0.9, 0.3, 0.0, 0.9, 0.0, 0.0, 0.0, 0.0]):
+    for index, score in enumerate([0.3, 0.9, 0.9, 0.3, 0.3, 0.0, 0.3, 0.9]):
         frame, where = cat_at(40 + 2 * index)
         counted.found = [Detection(where, "toy", score)]
-        seen.append(len(perceiver.perceive(noisy(frame, index)).tracks))
-    assert seen == [0, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0]
+        seen.append(
+            [(each.id, each.score) for each in perceiver.perceive(noisy(frame, index)).tracks]
+        )
+    (first, _), *_ = seen[1]
+    assert seen == [[], *([(first, each)] for each in (0.9, 0.9, 0.3, 0.3)), [], [], [(first, 0.9)]]

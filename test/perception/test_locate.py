@@ -5,11 +5,12 @@ import pytest
 from rendering import BLUE, ball, box, cylinder, render, rod
 
 from ref_memory_ros.core.types import Intrinsics
-from ref_memory_ros.perception.locate import locate_region
+from ref_memory_ros.depth.cloud import make_cloud
+from ref_memory_ros.depth.lifting import Region
+from ref_memory_ros.depth.relief import Relief
 from ref_memory_ros.perception.proposals import propose
 
 CAMERA = Intrinsics(500, 500, 100, 100)
-REGION = (70.0, 70.0, 130.0, 130.0)
 
 
 def solids(view):
@@ -76,17 +77,35 @@ def test_holes_and_flying_pixels_do_not_move_the_box():
     assert max(map(solid.distance_m, solid.points_m)) < 0.01
 
 
+def region_in(depth_m):
+    mask = np.zeros(depth_m.shape, bool)
+    mask[70:130, 70:130] = True
+    return Region(mask, Relief(make_cloud(depth_m, CAMERA), None))
+
+
 def test_a_hole_at_the_centre_of_a_region_does_not_mislead():
     depth_m = np.full((200, 200), 3.0)
-    depth_m[74:126, 74:126] = 1.0
+    depth_m[72:128, 72:128] = 1.0
     depth_m[84:116, 84:116] = 0.0
-    solid, mask = locate_region(depth_m, CAMERA, REGION)
-    assert solid.center_m == pytest.approx([0, 0, 1.05], abs=0.01)
-    assert np.array_equal(mask, depth_m == 1.0)
+    assert region_in(depth_m).solid().center_m == pytest.approx([0, 0, 1.05], abs=0.01)
 
 
 @pytest.mark.parametrize("nothing", [np.nan, np.inf, 0.0])
 def test_a_region_without_readings_has_no_position(nothing):
     depth_m = np.ones((200, 200))
     depth_m[70:130, 70:130] = nothing
-    assert locate_region(depth_m, CAMERA, REGION) is None
+    assert region_in(depth_m).solid() is None
+
+
+def test_depth_that_is_a_few_pixels_out_of_line_does_not_stretch_the_box():
+    can = cylinder(0, 0, 0.07, 0.12)
+    view = render([can], size=(640, 480), noise_m=0.001)
+    view.frame.depth_m[:] = np.roll(view.frame.depth_m, (4, 3), (0, 1))
+    (solid,) = solids(view)
+    assert solid.size_m == pytest.approx(can.size, abs=0.012)
+
+
+def test_a_thing_that_is_held_in_the_air_has_no_position():
+    view = render([held := box(0, 0, (0.08, 0.06, 0.06), base=0.15)], pitch_deg=40)
+    relief = Relief.of(view.frame, 2.5)
+    assert Region(view.owner == view.shapes.index(held), relief).solid() is None

@@ -69,7 +69,7 @@ def test_refusals_are_said_and_publish_no_pose(probe):
     assert "no object 999" in probe.call(Correct, "correct", object_id=999).message
     assert "limit" in probe.call(Ground, "ground", text="mug " * 9999).grounding.say
     probe.click("base", (0.0, 0.35, 0.0))
-    probe.next("say", lambda m: "no object where you clicked" in m.data)
+    probe.next("say", lambda m: "no object where you pointed" in m.data)
     probe.click("nowhere", GREEN_CAN.center)
     probe.next("say", lambda m: "from 'nowhere' to 'base'" in m.data)
     probe.call(Ground, "ground", text="the blue box")

@@ -33,8 +33,8 @@ PINNED = Path(__file__).with_name("public_surface.txt")
 ROOT = Path(__file__).parents[2]
 NOT_OURS = ("rcl_interfaces", "type_description_interfaces", "lifecycle_msgs", "tf2_msgs")
 METHODS = {
-    Session: "open close observe add_object recognise ground ground_all hear correct deny name "
-    "unname undo expressions names forget merge reset",
+    Session: "open close observe add_missed add_object recognise ground ground_all hear correct "
+    "deny name unname undo expressions names forget merge reset",
     Conversation: "__init__ respond correct click stop",
 }
 FIELDS = {

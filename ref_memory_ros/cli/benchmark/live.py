@@ -22,7 +22,7 @@ def command(
     frames: Annotated[int, typer.Option(min=1, max=900, help="The clip's length.")] = 150,
     detector: Annotated[
         str, typer.Option(help="yolo (trained on the simulator), detr or none.")
-    ] = "yolo",
+    ] = "none",
     assignments: Assignments = None,
     as_json: AsJson = False,
 ) -> None:

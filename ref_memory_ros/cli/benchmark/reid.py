@@ -1,6 +1,9 @@
 """`ref-memory benchmark reid`."""
 
+from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -18,8 +21,22 @@ def command(
     """How often a thing is known again from one or two photos, and a stranger is not."""
     from ref_memory_ros.evaluation import reid
     from ref_memory_ros.evaluation.cache import CachedModels
+    from ref_memory_ros.identity.likeness import load_likeness
+    from ref_memory_ros.perception.views import Viewer
     from ref_memory_ros.session import Session
+    from ref_memory_ros.training.identity.odds import fit_photos
 
     settings = parse_settings(Settings, given_settings(assignments))
-    models = CachedModels(settings)
-    print_figures(reid.run(data.expanduser(), lambda: Session(None, settings, models)), as_json)
+    models, likeness = CachedModels(settings), load_likeness(settings.identity_weights)
+    with TemporaryDirectory() as folder:
+
+        def open_session(others: reid.Photos) -> Session:
+            """The shipped odds may have been fitted on these very photos, so they are not used."""
+            weights = Path(folder, sha256(repr(list(others)).encode()).hexdigest())
+            if not weights.exists():
+                replace(likeness, photos=fit_photos(others, Viewer(models, likeness))).save(weights)
+            return Session(
+                None, settings.model_copy(update={"identity_weights": str(weights)}), models
+            )
+
+        print_figures(reid.run(reid.read_photos(data.expanduser()), open_session), as_json)

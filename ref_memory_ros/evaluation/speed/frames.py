@@ -6,7 +6,7 @@ from typing import Any
 
 from ref_memory_ros.core.types import Detection, Frame
 from ref_memory_ros.evaluation.detection import count_matches
-from ref_memory_ros.perception.tabletop.detections import pick_targets
+from ref_memory_ros.perception.detections import pick_targets
 from ref_memory_ros.session import Session
 
 Baseline = Callable[[Frame], list[Detection]]

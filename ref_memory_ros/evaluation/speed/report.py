@@ -36,6 +36,8 @@ def run(
     """`weights` are those of a YOLO that knows `clips.items(seed)`."""
     cv2.setNumThreads(settings.threads or -1)
     runtime = Models(settings).runtime
+    # The baselines only detect and track, so ours finds things with the same detector alone.
+    settings = settings.model_copy(update={"segmenter": "none"})
     with_yolo = settings.model_copy(update={"detector": "yolo", "detector_weights": str(weights)})
     with_detr = settings.model_copy(update={"detector": "detr", "detector_weights": ""})
     first = next(clips.clip(clips.moving_camera, seed, 1))

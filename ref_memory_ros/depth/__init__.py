@@ -1,0 +1,1 @@
+"""From depth readings to points, the table among them, and 3D boxes."""

@@ -1,0 +1,57 @@
+"""Words that a request is measured against. A request may use any other.
+
+A cosine between a picture and a phrase means little alone: a blurred or dark picture scores low
+with everything. What counts is how it compares with the picture's best rivals among these.
+"""
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(each.strip() for each in text.split(","))
+
+
+THINGS = _listed(
+    """
+    mug, cup, paper cup, drinking glass, wine glass, bottle, water bottle, wine bottle,
+    spray bottle, can, soda can, tin of food, jar, bowl, plate, pot, pan, kettle, teapot, jug,
+    vase, flask, tray, basket, bucket, box, cardboard box, cereal box, box of tea, carton,
+    milk carton, juice carton, food container, bag, packet, bag of crisps, tube of crisps, tube,
+    lid, coaster, napkin, spoon, fork, knife, chopsticks, spatula, ladle, whisk, peeler, grater,
+    tongs, bottle opener, cutting board, salt shaker, sponge, cloth, towel, brush, toothbrush,
+    toothpaste, soap, shampoo, deodorant, comb, razor, tissue box, paper roll, pill bottle,
+    lipstick, ball, tennis ball, block, cube, toy, toy brick, toy car, soft toy, doll, figurine,
+    rubber duck, dice, puzzle cube, playing cards, book, notebook, magazine, folder, binder,
+    sheet of paper, envelope, card, sticky notes, pen, pencil, marker, crayon, eraser, ruler,
+    scissors, stapler, hole punch, tape, glue, paper clip, calculator, pencil case, hammer,
+    screwdriver, wrench, pliers, drill, saw, clamp, tape measure, paintbrush, screw, bolt, gear,
+    padlock, battery, cable, charger, flashlight, lighter, light bulb, circuit board, key,
+    wallet, coin, watch, glasses, phone, tablet, remote control, computer mouse, keyboard,
+    laptop, monitor, game controller, camera, headphones, speaker, microphone, usb stick, disc,
+    lamp, candle, clock, picture frame, plant, flower, stone, apple, banana, orange, lemon,
+    lime, pear, peach, plum, kiwi, mango, avocado, grapes, strawberry, melon, pineapple, tomato,
+    carrot, cucumber, bell pepper, broccoli, onion, garlic, potato, mushroom, corn, egg, nut,
+    bread, sandwich, cheese, pizza, cake, donut, cookie, chocolate bar, sweets, shoe, sock, hat,
+    glove, backpack, umbrella, pillow
+    """
+)
+"""The robot may call a thing any of these."""
+NEVER_SAID = _listed("person, hand, dog, cat, bird, horse, cow, robot, table, chair, shadow")
+NOUNS = (*THINGS, *NEVER_SAID)
+COLOURS = _listed(
+    "red, orange, yellow, green, blue, purple, pink, brown, black, white, grey, silver, transparent"
+)
+PRINTS = _listed(
+    """
+    water, juice, sugar, flour, honey, pepper, oil, cream, lemon, fresh, light, classic,
+    original, bio, hello, love, mint, paint, glue, nuts, wine, beer, crisps, tools
+    """
+)
+
+
+def photo_of(words: str) -> str:
+    """The prompt for a kind of thing."""
+    return f"a photo of a {words}."
+
+
+def print_of(words: str) -> str:
+    """The prompt for what is written on a thing."""
+    return f'a label that says "{words}".'

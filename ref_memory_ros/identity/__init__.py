@@ -1,0 +1,1 @@
+"""Whether two views are of one thing: a learned embedding, and calibrated odds."""

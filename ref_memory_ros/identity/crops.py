@@ -1,0 +1,50 @@
+"""The square pictures of a thing that the encoders get. None of them stretches it."""
+
+import cv2
+import numpy as np
+
+from ref_memory_ros.core.geometry import box_of
+from ref_memory_ros.core.types import Box, Floats, Mask, Picture
+
+CUT_OUT_SIDE = 112
+_CONTEXT_SIDE = 224
+_LONG = 1.8
+"""A thing this many times as long as it is wide may lie in any direction."""
+
+
+def in_context(rgb: Picture, box: Box) -> Picture:
+    """The thing and a margin of its surroundings, which says what it is better than it alone."""
+    side = max(box[2] - box[0], box[3] - box[1])
+    middle = (box[0] + box[2] - 1) / 2, (box[1] + box[3] - 1) / 2
+    return _warped(rgb, middle, 1.25 * side, 0, _CONTEXT_SIDE).astype(np.uint8)
+
+
+def cut_out(rgb: Picture, mask: Mask) -> tuple[Picture, Floats]:
+    """The thing on grey, and how far each pixel is on it. A long thing lies along the diagonal."""
+    x1, y1, x2, y2 = map(int, box_of(mask))
+    area = np.s_[max(y1 - 4, 0) : y2 + 4, max(x1 - 4, 0) : x2 + 4]
+    rgb, cover = np.pad(rgb[area], ((3, 3), (3, 3), (0, 0)), "edge"), np.pad(mask[area], 3)
+    middle, sides, angle_deg = cv2.minAreaRect(np.argwhere(cover)[:, ::-1].astype(np.float32))
+    if max(sides) > _LONG * min(sides):
+        side, angle_deg = 0.8 * max(sides) + 2, angle_deg + (45 if sides[0] > sides[1] else 135)
+    else:
+        x, y, width, height = cv2.boundingRect(cover.astype(np.uint8))
+        middle, side, angle_deg = (x + (width - 1) / 2, y + (height - 1) / 2), max(width, height), 0
+    soft = cv2.GaussianBlur(cover.astype(np.float32), (0, 0), 0.7)[..., None]
+    layers = np.dstack([128 + soft * (rgb - np.float32(128)), soft])
+    square = _warped(layers, (middle[0], middle[1]), 1.1 * side, angle_deg, CUT_OUT_SIDE)
+    return square[..., :3].clip(0, 255).astype(np.uint8), square[..., 3].clip(0, 1)
+
+
+def _warped(
+    picture: Picture | Floats, middle: tuple[float, float], side: float, angle_deg: float, size: int
+) -> Floats:
+    """The square of this side around `middle`, turned and brought to `size` pixels."""
+    steps = max(round(side / size), 1)  # Shrinking in one warp would skip pixels.
+    large = size * steps
+    matrix = cv2.getRotationMatrix2D(middle, angle_deg, large / side)
+    matrix[:, 2] += np.subtract((large - 1) / 2, middle)
+    warped = cv2.warpAffine(
+        picture, matrix, (large, large), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+    )
+    return np.asarray(cv2.resize(warped, (size, size), interpolation=cv2.INTER_AREA), np.float32)

@@ -1,0 +1,118 @@
+"""From the cells' votes to masks, each with the numbers that say how far to trust it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+from scipy.special import expit
+from torchvision.ops import box_iou
+
+from ref_memory_ros.core.geometry import box_of, iou
+from ref_memory_ros.core.types import Floats, Mask
+from ref_memory_ros.models.sam import Outlines
+from ref_memory_ros.models.segmenter.network import GRID
+
+FEATURES = 13
+MOST_THINGS = 64
+_LEAST_VOTE = 0.2
+_SAME_BOX_IOU = 0.55
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """A row for each cell."""
+
+    is_thing: Floats
+    """The chance that it shows a thing."""
+    strengths: Floats
+    """That chance, times the IoU that it expects of its box."""
+    boxes: Floats
+
+    @classmethod
+    def of(cls, things: Floats, qualities: Floats, boxes: Floats) -> "Votes":
+        """From the outputs of `BoxVotes` for one picture."""
+        return cls(expit(things[0]), expit(things[0]) * expit(qualities[0]), boxes[0].clip(0, 1))
+
+    def elect(self) -> Floats:
+        """N x 4: the mean box of each group of cells that agree, the strongest first."""
+        order = np.argsort(-self.strengths)[: (self.strengths > _LEAST_VOTE).sum()]
+        boxes, weights, elected = self.boxes[order], self.strengths[order] ** 2, []
+        while len(boxes) and len(elected) < MOST_THINGS:
+            agree = _ious(boxes[:1], boxes)[0] > _SAME_BOX_IOU
+            agree[0] = True
+            # The rim of a large thing leaves a few stray votes, which are not worth an outline.
+            cells = np.prod((boxes[0, 2:] - boxes[0, :2]) * GRID)
+            if agree.sum() > 0.02 * cells:
+                elected.append(np.average(boxes[agree], axis=0, weights=weights[agree]))
+            boxes, weights = boxes[~agree], weights[~agree]
+        return np.reshape(elected, (-1, 4))
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One of SAM's masks for one elected box."""
+
+    logits: Floats
+    mask: Mask
+    """Both are at the size of SAM's output."""
+    features: Floats
+
+
+def candidates(votes: Votes, boxes: Floats, outlines: Outlines) -> list[Candidate]:
+    """Every mask that is not empty. `outlines` answers `boxes`."""
+    found, agreements = [], _ious(boxes, votes.boxes)
+    for rank, (box, agreement) in enumerate(zip(boxes, agreements, strict=True)):
+        backing = votes.is_thing * (agreement > _SAME_BOX_IOU)
+        peak = (votes.strengths * (backing > 0)).max()
+        rivalry = votes.is_thing * (agreements[:rank].max(0, initial=0) > _SAME_BOX_IOU)
+        for raw, quality in zip(outlines.logits[rank], outlines.qualities[rank], strict=True):
+            logits = without_specks(raw)
+            if not (mask := logits > 0).any():
+                continue
+            cover = cv2.resize(mask.astype("f4"), GRID, interpolation=cv2.INTER_AREA).ravel()
+            x1, y1, x2, y2 = np.divide(box_of(mask), mask.shape[::-1] * 2)
+            own = _ious(np.array([[x1, y1, x2, y2]]), votes.boxes)[0]
+            shares = np.array([votes.is_thing, votes.strengths, own * votes.is_thing, rivalry])
+            features = [
+                peak,
+                quality,
+                (raw > 1).sum() / (raw > -1).sum(),
+                iou((x1, y1, x2, y2), tuple(box)),
+                *(shares @ cover / cover.sum()),
+                backing @ cover / cover.sum(),
+                backing @ (cover > 0) / (backing.sum() + 1e-6),
+                np.log(cover.sum()) / 5,
+                np.log1p(backing.sum()) / 5,
+                min(x1, y1, 1 - x2, 1 - y2) < 0.005,
+            ]
+            found.append(Candidate(logits, mask, np.array(features, np.float32)))
+    return found
+
+
+def without_specks(logits: Floats) -> Floats:
+    """The logits, lowered where SAM has marked a speck apart from the thing."""
+    count, parts, stats, _ = cv2.connectedComponentsWithStats((logits > 0).astype(np.uint8))
+    if count <= 2:
+        return logits
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    is_speck = np.append(False, areas < 0.08 * areas.max())
+    return np.where(is_speck[parts], -np.abs(logits), logits)
+
+
+def distinct(found: Sequence[Candidate], scores: Floats, min_score: float) -> list[int]:
+    """The indices of the best, without those that better ones mostly cover."""
+    kept: list[int] = []
+    taken = np.zeros((1, 1), bool)
+    for index in np.argsort(-scores)[: (scores >= min_score).sum()].tolist():
+        mask = found[index].mask
+        if (mask & taken).sum() < 0.5 * mask.sum():
+            kept.append(index)
+            taken = taken | mask
+    return kept
+
+
+def _ious(first: Floats, second: Floats) -> Floats:
+    pair = (torch.tensor(each, dtype=torch.float32) for each in (first, second))
+    return np.asarray(box_iou(*pair).nan_to_num().numpy())

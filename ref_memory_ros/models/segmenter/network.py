@@ -1,0 +1,82 @@
+"""The network in which every cell of a picture votes for the box of the thing that it shows."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ref_memory_ros.depth.relief import CHANNELS
+
+GRID = 64, 48
+"""Columns and rows of cells."""
+RELIEF_SIZE = 128, 96
+_WIDE, _NARROW = 128, 64
+
+
+def _conv(inputs: int, outputs: int, side: int = 3, stride: int = 1, gap: int = 1) -> nn.Module:
+    convolution = nn.Conv2d(inputs, outputs, side, stride, gap * (side // 2), gap, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
+
+
+def _reader(inputs: int, outputs: int) -> nn.Module:
+    """Dropout keeps it from leaning on the few channels that happen to suit simulated pictures."""
+    scale = nn.BatchNorm2d(inputs, affine=False)
+    return nn.Sequential(scale, nn.Dropout2d(0.1), nn.Conv2d(inputs, outputs, 1))
+
+
+class _Residual(nn.Sequential):
+    def __init__(self, width: int, gap: int) -> None:
+        super().__init__(_conv(width, width // 2, gap=gap), _conv(width // 2, width))
+
+    def forward(self, maps: Tensor) -> Tensor:
+        change: Tensor = super().forward(maps)
+        return maps + change
+
+
+class BoxVotes(nn.Module):
+    """A U-Net over the frozen feature maps of SAM and DINOv2, and the maps of a `Relief`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.relief = nn.Sequential(_conv(CHANNELS, 24), _conv(24, 48, stride=2), _conv(48, 48))
+        self.middle, self.coarse = _reader(64, 48), _reader(256, _WIDE)
+        self.meaning = _reader(384, _WIDE)
+        self.near = _conv(96, _NARROW, 1)
+        self.down = _conv(_NARROW, _WIDE, stride=2)
+        self.first = nn.Sequential(_Residual(_WIDE, 1), _Residual(_WIDE, 2))
+        self.far = nn.Sequential(
+            _conv(_WIDE, _WIDE, stride=2), *(_Residual(_WIDE, gap) for gap in (1, 2, 3))
+        )
+        self.second = nn.Sequential(
+            _Residual(_WIDE, 2), _Residual(_WIDE, 1), _conv(_WIDE, _NARROW, 1)
+        )
+        self.last = nn.Sequential(_conv(_NARROW, _NARROW), _conv(_NARROW, _NARROW))
+        self.votes = nn.Conv2d(_NARROW, 6, 1)
+
+    def forward(
+        self, middle: Tensor, coarse: Tensor, meaning: Tensor, relief: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """For each cell: the logit that it shows a thing, that of its box's IoU, and the box.
+
+        The shapes are batch x cells, twice, and batch x cells x 4, in shares of the picture.
+        """
+        near = self.near(torch.cat([self.relief(relief), self.middle(middle)], dim=1))
+        maps = self.down(near) + self.coarse(coarse)
+        maps = self.first(maps + _resized(self.meaning(meaning), maps))
+        maps = self.second(maps + _resized(self.far(maps), maps))
+        votes = (
+            self.votes(self.last(near + _resized(maps, near))).float().flatten(2).transpose(1, 2)
+        )
+        reaches = 0.04 * votes[..., 2:].clamp(max=4).exp()
+        middles = cell_middles().to(votes.device)
+        boxes = torch.cat([middles - reaches[..., :2], middles + reaches[..., 2:]], dim=-1)
+        return votes[..., 0], votes[..., 1], boxes
+
+
+def cell_middles() -> Tensor:
+    """Cells x 2, in shares of the picture, row by row."""
+    axes = [(torch.arange(count) + 0.5) / count for count in GRID]
+    return torch.stack(torch.meshgrid(*axes, indexing="xy"), dim=-1).flatten(0, 1)
+
+
+def _resized(maps: Tensor, like: Tensor) -> Tensor:
+    return functional.interpolate(maps, like.shape[2:], mode="bilinear")

@@ -1,0 +1,106 @@
+"""The default `Segmenter`."""
+
+import hashlib
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.special import expit
+
+from ref_memory_ros.core.geometry import area, box_of
+from ref_memory_ros.core.types import Box, Detection, Floats, Frame, Mask, Picture
+from ref_memory_ros.depth.relief import CHANNELS, Relief
+from ref_memory_ros.models.blueprint import Blueprint
+from ref_memory_ros.models.dino import DinoMap
+from ref_memory_ros.models.files import loading
+from ref_memory_ros.models.network import load_network
+from ref_memory_ros.models.runtime import Runtime
+from ref_memory_ros.models.sam import Encoding, Sam
+from ref_memory_ros.models.segmenter.candidates import (
+    Candidate,
+    Votes,
+    candidates,
+    distinct,
+    without_specks,
+)
+from ref_memory_ros.models.segmenter.network import RELIEF_SIZE
+from ref_memory_ros.models.segmenter.weights import SHIPPED, SegmenterWeights
+
+_TABLE_RANGE_M = 2.5
+_LARGEST_SHARE = 0.3
+"""What a point gives that covers more of the picture than this is the table or a wall."""
+
+
+class Backbones:
+    """The two frozen models, which turn a frame into the inputs of `BoxVotes`."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.sam, self._dino = Sam(runtime), DinoMap(runtime)
+
+    def inputs(self, frame: Frame, encoding: Encoding) -> list[Floats]:
+        relief = Relief.of(frame, _TABLE_RANGE_M)
+        maps = (
+            relief.maps(RELIEF_SIZE) if relief else np.zeros((CHANNELS, *RELIEF_SIZE[::-1]), "f4")
+        )
+        return [encoding.middle, encoding.coarse, self._dino.encode(frame.rgb), maps[None]]
+
+    def candidates(self, encoding: Encoding, votes: Votes) -> list[Candidate]:
+        boxes = votes.elect()
+        return candidates(votes, boxes, self.sam.in_boxes(encoding, boxes)) if len(boxes) else []
+
+
+class SamSegmenter:
+    """Finds things of any kind. `weights` is a file, or empty for the shipped ones."""
+
+    def __init__(self, runtime: Runtime, weights: str = "") -> None:
+        path = Path(weights).expanduser() if weights else SHIPPED
+        with loading(
+            str(path), "Set segmenter_weights to a file from `ref-memory train segmenter`."
+        ):
+            trained = SegmenterWeights.load(path)
+        self._backbones, self._judge = Backbones(runtime), trained.judge
+        shapes = (64, 48, 64), (256, 24, 32), (384, 18, 24), (CHANNELS, *RELIEF_SIZE[::-1])
+        examples = [np.zeros((1, *shape), np.float32) for shape in shapes]
+        version = hashlib.sha256(path.read_bytes()).hexdigest()
+        blueprint = Blueprint("box-votes", version, lambda: trained.votes, examples, [])
+        self._votes = load_network(blueprint, runtime)
+        self._last: tuple[Picture, Encoding] | None = None
+
+    def segment(self, frame: Frame, min_score: float) -> list[Detection]:
+        encoding = self._encoded(frame.rgb)
+        votes = Votes.of(*self._votes(*self._backbones.inputs(frame, encoding)))
+        if not (found := self._backbones.candidates(encoding, votes)):
+            return []
+        scores = expit(self._judge(np.array([each.features for each in found])))
+        masks = (
+            (_enlarged(found[index].logits, frame.rgb), float(scores[index]))
+            for index in distinct(found, scores, min_score)
+        )
+        return [Detection(box_of(mask), "", score, mask) for mask, score in masks if mask.any()]
+
+    def outline(self, rgb: Picture, box: Box) -> Mask | None:
+        sam, shares = self._backbones.sam, np.divide([box], rgb.shape[1::-1] * 2)
+        if area(box):
+            logits = sam.in_boxes(self._encoded(rgb), shares).logits[0, 0]
+        else:
+            outlines = sam.at_points(self._encoded(rgb), shares[:, :2])
+            covers = (outlines.logits[0] > 0).mean(axis=(1, 2))
+            surest = int(outlines.qualities[0].argmax())
+            if covers[surest] > _LARGEST_SHARE:
+                return None
+            # Of the masks that SAM is nearly as sure of, the largest is the whole thing.
+            is_fair = outlines.qualities[0] > outlines.qualities[0, surest] - 0.1
+            logits = outlines.logits[0, (covers * is_fair * (covers <= _LARGEST_SHARE)).argmax()]
+        mask = _enlarged(without_specks(logits), rgb)
+        return mask if mask.any() else None
+
+    def _encoded(self, rgb: Picture) -> Encoding:
+        """Outlines are mostly asked of the picture that has just been segmented."""
+        last = self._last
+        if last is None or not np.array_equal(last[0], rgb):
+            last = self._last = rgb.copy(), self._backbones.sam.encode(rgb)
+        return last[1]
+
+
+def _enlarged(logits: Floats, rgb: Picture) -> Mask:
+    return cv2.resize(logits, rgb.shape[1::-1], interpolation=cv2.INTER_LINEAR) > 0

@@ -1,0 +1,30 @@
+"""The segmenter's trained parts, and their file. `ref-memory train segmenter` makes it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors.numpy import load_file, save_file
+
+from ref_memory_ros.core.small_network import SmallNetwork
+from ref_memory_ros.models.segmenter.network import BoxVotes
+
+SHIPPED = Path(__file__).parents[2] / "weights" / "segmenter.safetensors"
+
+
+@dataclass(frozen=True, eq=False)
+class SegmenterWeights:
+    votes: BoxVotes
+    judge: SmallNetwork
+    """From a candidate's features, the log odds that it is a whole thing."""
+
+    def save(self, path: Path) -> None:
+        state = self.votes.state_dict().items()
+        halved = {name: each.half().contiguous().numpy() for name, each in state}
+        save_file(halved | self.judge.tensors("judge"), path)
+
+    @classmethod
+    def load(cls, path: Path) -> "SegmenterWeights":
+        tensors, votes = load_file(path), BoxVotes()
+        votes.load_state_dict({name: torch.tensor(tensors[name]) for name in votes.state_dict()})
+        return cls(votes.eval(), SmallNetwork.named("judge", tensors))

@@ -1,0 +1,55 @@
+"""Sorts a detector's boxes into pick targets, people and the rest."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ref_memory_ros.core.geometry import area, iou
+from ref_memory_ros.core.types import Detection
+
+PEOPLE = frozenset(
+    {"person", "people", "human", "man", "woman", "boy", "girl", "child", "face", "head"}
+    | {"hand", "arm", "finger", "human hand", "human arm", "human face", "human body"}
+    | {"robot", "robot arm", "gripper"}
+)
+FURNITURE = frozenset(
+    {"table", "dining table", "diningtable", "coffee table", "kitchen table", "tabletop", "desk"}
+    | {"counter", "countertop", "shelf", "cabinet", "chair", "stool", "bench", "couch", "sofa"}
+    | {"bed", "toilet", "sink", "oven", "refrigerator", "door", "window", "wall", "floor"}
+)
+GLASSWARE = frozenset({"glass", "wine glass", "cup", "bottle", "jar", "vase"})
+DUPLICATE_IOU = 0.7
+SAME_CLASS_DUPLICATE_IOU = 0.55
+
+
+def is_person(detection: Detection) -> bool:
+    """A person or a robot, or a part of one."""
+    return _class_of(detection.label) in PEOPLE
+
+
+def may_be_glass(label: str) -> bool:
+    """Such a thing is never flat, so depth that shows only table has seen through it."""
+    return _class_of(label) in GLASSWARE
+
+
+def pick_targets(detections: Sequence[Detection], shape: tuple[int, ...]) -> list[Detection]:
+    """One box a thing, clipped to a picture of `shape`, best first; no people or furniture."""
+    height, width = shape[:2]
+    usable = [each for each in detections if all(map(math.isfinite, (*each.box, each.score)))]
+    kept: list[Detection] = []
+    for each in sorted(usable, key=lambda each: (-each.score, tuple(each.box), each.label)):
+        x1, y1, x2, y2 = map(float, each.box)
+        box = (max(x1, 0.0), max(y1, 0.0), min(x2, float(width)), min(y2, float(height)))
+        if area(box) < 1 or is_person(each) or _class_of(each.label) in FURNITURE:
+            continue
+        if not any(
+            iou(box, other.box)
+            > (SAME_CLASS_DUPLICATE_IOU if other.label == each.label else DUPLICATE_IOU)
+            for other in kept
+        ):
+            kept.append(replace(each, box=box))
+    return kept
+
+
+def _class_of(label: str) -> str:
+    return label.strip().lower().replace("_", " ").replace("-", " ")

@@ -1,1 +1,0 @@
-"""Finds the things on a table in one depth picture."""

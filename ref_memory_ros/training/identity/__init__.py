@@ -1,0 +1,1 @@
+"""Fits the models that know a thing again."""

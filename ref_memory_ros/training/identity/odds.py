@@ -1,0 +1,83 @@
+"""Fits the models that turn cosines into odds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from ref_memory_ros.core.small_network import SmallNetwork
+from ref_memory_ros.core.types import Floats, Picture
+from ref_memory_ros.identity import likeness
+from ref_memory_ros.memory.gallery import Gallery
+from ref_memory_ros.memory.records import StoredView
+from ref_memory_ros.perception.views import Viewer
+from ref_memory_ros.training import small_network
+from ref_memory_ros.training.identity.sets import Seen
+
+_LOOK_ALIKE_SHARE = 0.1
+"""Of the known things that a view is not of, so many are taken to be its look-alikes."""
+_WITHOUT_DEPTH = 0.3
+_DRAWS = 4
+_STRANGERS_PER_MATCH = 10
+"""For `recognise`: so many enrolled things are taken to be others, for each that is the same."""
+_UNKNOWN_M = np.full(3, np.nan)
+
+
+def fit_views(sets: Sequence[Sequence[Seen]], seed: int) -> SmallNetwork:
+    """Each view is scored against galleries of random size, of every thing in its set."""
+    random = np.random.default_rng(seed)
+    pairs = [pair for each in sets for _ in range(_DRAWS) for pair in _pairs(each, random)]
+    features, kinds = map(np.array, zip(*pairs, strict=True))
+    shares = {"same": 1, "alike": _LOOK_ALIKE_SHARE, "other": 1 - _LOOK_ALIKE_SHARE}
+    weights = sum(
+        share * (kinds == kind) / max((kinds == kind).sum(), 1) for kind, share in shares.items()
+    )
+    return small_network.fit(features, kinds == "same", np.asarray(weights), units=6, seed=seed)
+
+
+def _pairs(seen: Sequence[Seen], random: np.random.Generator) -> Iterator[tuple[Floats, str]]:
+    for asked in seen:
+        galleries: dict[object, list[Seen]] = {}
+        for index in random.permutation(len(seen)):
+            if seen[index] is not asked:
+                galleries.setdefault(seen[index].thing, []).append(seen[index])
+        kept = [
+            ([each for each in views if not each.track.occluded] or views[:1])[
+                : random.integers(1, 7)
+            ]
+            for views in galleries.values()
+        ]
+        gallery = Gallery(
+            [
+                StoredView(at, each.track.view.embeddings)
+                for at, own in enumerate(kept)
+                for each in own
+            ]
+        )
+        rows, starts = gallery.rows(range(len(kept)))
+        size_m = _size_m(asked) if random.random() > _WITHOUT_DEPTH else _UNKNOWN_M
+        known_m = [_UNKNOWN_M if own[0].track.occluded else _size_m(own[0]) for own in kept]
+        (features,) = likeness.view_features(
+            gallery.compare([asked.track.view.embeddings], rows),
+            starts,
+            likeness.Seen([asked.track.box], [asked.track.occluded], size_m[None]),
+            np.array(known_m),
+        )
+        for row, (other, *_) in zip(features, kept, strict=True):
+            is_same, is_alike = other.thing == asked.thing, other.family == asked.family
+            yield row, "same" if is_same else "alike" if is_alike else "other"
+
+
+def _size_m(seen: Seen) -> Floats:
+    return seen.track.solid.size_m if seen.track.solid else _UNKNOWN_M
+
+
+def fit_photos(photos: Mapping[str, Sequence[Picture]], viewer: Viewer) -> SmallNetwork:
+    """`photos` has several photos of each thing, by its name. There must be two things or more."""
+    owners = np.array([name for name, own in photos.items() for _ in own])
+    embeddings = [viewer.embed_photo(rgb) for own in photos.values() for rgb in own]
+    cosines = Gallery([StoredView(1, each) for each in embeddings]).compare(embeddings)
+    first, second = np.triu_indices(len(owners), 1)
+    same = owners[first] == owners[second]
+    weights = np.where(same, 1 / same.sum(), _STRANGERS_PER_MATCH / (~same).sum())
+    features = likeness.photo_features(cosines)[first, second]
+    return small_network.fit(features, same, weights, decay=1e-5)

@@ -1,0 +1,1 @@
+"""Fits the segmenter on random simulated tables."""

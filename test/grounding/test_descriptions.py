@@ -1,0 +1,83 @@
+"""Whether to act, ask or refuse, and the robot's own words, for things that a camera sees."""
+
+import pytest
+import skimage.data
+
+from ref_memory_ros.conversation import Conversation
+from ref_memory_ros.core.geometry import box_of, iou
+from ref_memory_ros.core.types import Place
+from ref_memory_ros.language.descriptions import Traits, call, tell_apart
+from ref_memory_ros.language.lettering import split_print
+from ref_memory_ros.session import Session
+from ref_memory_ros.sim.generated import make_item
+from ref_memory_ros.sim.world import World
+
+ITEMS = {
+    "the one that says tea": make_item("mug", "white", label="TEA"),
+    "the mug with COFFEE written on it": make_item("mug", "white", label="COFFEE"),
+    "the soda can": make_item("can", "red", label="SODA"),
+    "the carton of rice": make_item("box", "green", label="RICE"),
+    "the yellow one": make_item("ball", "yellow"),
+}
+
+
+@pytest.fixture(scope="module")
+def table():
+    with World(list(ITEMS.values()), seed=1) as world, Session.open(None) as session:
+        frame, masks = world.frame(), world.masks()
+        seen = session.observe(frame.rgb, frame.depth_m, frame.intrinsics)
+        yield (
+            session,
+            {
+                words: max(seen, key=lambda each: iou(each.box, box_of(masks[item.name]))).id
+                for words, item in ITEMS.items()
+            },
+        )
+
+
+@pytest.mark.parametrize("words", ITEMS)
+def test_one_plain_match_is_fetched_without_a_question(table, words):
+    session, ids = table
+    assert session.ground(words, learn=False).object_id == ids[words]
+
+
+@pytest.mark.parametrize(
+    "words", ["the stapler", "the harmonica", "the blue one", "the one that says Fanta", "the pen"]
+)
+def test_an_absent_thing_is_not_seen(table, words):
+    assert Conversation(table[0]).respond(f"fetch {words}").say.startswith("I do not see")
+
+
+def test_two_of_a_kind_draw_a_question_about_just_those(table):
+    say = Conversation(table[0]).respond("fetch the mug").say
+    assert say.startswith("Do you mean") and say.count("(object") == 2
+
+
+def test_the_robots_words_are_true(table):
+    session, ids = table
+    assert call(session.traits(ids["the yellow one"])) in ("the yellow ball", "the yellow one")
+    assert session.traits(ids["the one that says tea"]).kind == "mug"
+
+
+@pytest.mark.parametrize("photo", [skimage.data.astronaut, skimage.data.chelsea])
+def test_nothing_is_called_a_person_or_an_animal(session, photo):
+    assert session.traits(session.add_object(photo())).kind == ""
+
+
+def test_a_thing_of_no_clear_kind_is_told_by_colour_and_place():
+    left, right = (Place((x, 0, x + 50, 50), (640, 480)) for x in (10, 500))
+    things = [Traits("", "yellow", "", left), Traits("", "orange", "orange", right)]
+    assert tell_apart(things, facing=False) == ["the yellow one on the left", "the orange"]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "parts"),
+    [
+        ('the can that says "dr pepper" on it', ("the can", "dr pepper")),
+        ("the jar labelled salt", ("the jar", "salt")),
+        ("the mug with the word tea", ("the mug", "tea")),
+        ("the mug with a handle", ("the mug with a handle", "")),
+    ],
+)
+def test_print_is_told_from_the_thing(phrase, parts):
+    assert split_print(phrase) == parts
