@@ -14,7 +14,7 @@ def recognise(memory: Memory, viewer: Viewer, rgb: Picture, box: Box) -> list[tu
     """
     identities, view = memory.identities, viewer.of_photo(rgb, box)
     as_seen = (
-        viewer.of_box(rgb, box) if identities.known.gallery.has(memory.likeness.name) else None
+        viewer.of_box(rgb, box) if identities.known.gallery.has(memory.likeness.names[0]) else None
     )
     if as_seen is None:
         memory.upkeep.refresh_views(view.embeddings, viewer.embed_photo)

@@ -15,7 +15,7 @@ from ref_memory_ros.grounding.glossary import Looks, shipped_glossary
 from ref_memory_ros.grounding.ranker import ECHO, FusedRanker
 from ref_memory_ros.grounding.spatial import layout_if_needed, same_layout
 from ref_memory_ros.grounding.texts import TextVectors
-from ref_memory_ros.grounding.types import Answer, Candidate, Ranker, Request
+from ref_memory_ros.grounding.types import Answer, Candidate, Evidence, Ranker, Request
 from ref_memory_ros.grounding.vocabulary import is_generic
 from ref_memory_ros.grounding.weights import shipped_weights
 from ref_memory_ros.identity.likeness import COLOURS
@@ -79,7 +79,7 @@ class Resolver:
         by_name = layout is None and self._may_be_a_name(mention, bearer_id)
         bearers = memory.expressions.bearers(mention) if by_name else []
         doubted = DoubtedNames(
-            places if by_name else {}, memory.identities.doubts, memory.expressions
+            places if by_name else {}, memory.identities.doubts, memory.expressions, mention
         )
         if ranked := places | doubted.stand_ins:
             request = Request(mention, speaker, self._candidates(ranked), focus)
@@ -89,7 +89,7 @@ class Resolver:
             last_seen = memory.identities.sighting(bearer_id)
             answer = replace(answer, status="not_found", last_seen=last_seen)
         if by_name and answer.ranking:
-            bearers = bearers or self._recalled(answer)
+            bearers = bearers or _recalled(answer, doubted)
             answer = _among_things(answer, doubted, bearers)
         self.context.settle(answer.object_id, self._clock())
         self.discourse.settle(answer)
@@ -103,12 +103,6 @@ class Resolver:
         names = () if self._settings.vision_only else self._memory.expressions.names(object_id)
         name = names[0].mention.shared_form if names else ""
         return Traits(name, *shipped_glossary().words_for(looks), place)
-
-    def _recalled(self, answer: Answer) -> list[int]:
-        """The object that was chosen for having been called something like this, if one was."""
-        chosen = answer.object_id
-        is_recalled = chosen is not None and answer.evidence[chosen].memory > ECHO
-        return [chosen] if chosen and is_recalled else []
 
     def _may_be_a_name(self, mention: Mention, bearer_id: int | None) -> bool:
         """Not if the words point back, or would do for any thing of the kind."""
@@ -125,7 +119,7 @@ class Resolver:
     def _looks(self, object_id: int) -> tuple[Floats, Floats | None]:
         """Its embedding beside words and, if a camera sees it, its colours.
 
-        A small thing is blurred in any one view, so those of a certain object are averaged.
+        A small thing is blurred in any one view, so all that it is likely to have had are averaged.
         """
         name, identities = self.texts[0].name, self._memory.identities
         if identities.looks(object_id).keys().isdisjoint({name, name + CONTEXT}):
@@ -133,9 +127,12 @@ class Resolver:
         looks = identities.looks(object_id)
         if name + CONTEXT not in looks or (name in looks and object_id not in identities.tracks):
             return looks[name], None
-        stored = [] if object_id in identities.doubts else identities.known.gallery.of(object_id)
-        views = [looks, *(each.embeddings for each in stored if not each.partial)]
-        total = np.sum([each[name + CONTEXT] for each in views if name + CONTEXT in each], axis=0)
+        total = np.array(looks[name + CONTEXT], float)
+        for each, chance in identities.doubts.chances(object_id).items():
+            views = (
+                view.embeddings for view in identities.known.gallery.of(each) if not view.partial
+            )
+            total += chance**2 * sum(view.get(name + CONTEXT, 0.0) for view in views)
         return total / np.linalg.norm(total), looks.get(COLOURS)
 
     def _candidates(self, places: Mapping[int, Place]) -> list[Candidate]:
@@ -152,6 +149,13 @@ class Resolver:
             )
             candidates.append(Candidate(object_id, looks, place, said, details, colours))
         return candidates
+
+
+def _recalled(answer: Answer, doubted: DoubtedNames) -> list[int]:
+    """The likeliest object, if that is for having been called something like this."""
+    first = answer.ranking[0][0]
+    is_recalled = first == answer.object_id and answer.evidence.get(first, Evidence()).memory > ECHO
+    return [first] if is_recalled or first in doubted.stand_ins else []
 
 
 def _among_things(answer: Answer, doubted: DoubtedNames, bearers: Sequence[int]) -> Answer:

@@ -3,8 +3,8 @@
 import numpy as np
 from rendering import BLUE, GREEN, RED, YELLOW, ball, box, cylinder, mug, render
 
-from ref_memory_ros.core.types import CONTEXT, View
-from ref_memory_ros.identity.likeness import APPEARANCE, COLOURS
+from ref_memory_ros.core.types import View
+from ref_memory_ros.identity.likeness import APPEARANCE, COLOURS, PRINT
 
 RED_BALL = ball(-0.18, 0.0, 0.08, RED)
 BLUE_BOX = box(0.0, 0.04, (0.1, 0.07, 0.08), BLUE, yaw_deg=30)
@@ -44,7 +44,7 @@ def in_camera(view, shape):
 
 def made_up_view(vector):
     """A camera's view that has this one vector for each of its embeddings."""
-    return View(dict.fromkeys((APPEARANCE, COLOURS, f"made up{CONTEXT}"), vector), b"")
+    return View(dict.fromkeys((APPEARANCE, COLOURS, PRINT), vector), b"")
 
 
 def mugs(*colours):

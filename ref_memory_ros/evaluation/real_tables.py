@@ -85,6 +85,10 @@ class Visit:
             if colours.count(thing.colour) == 1:
                 words = thing.category if len(colours) == 1 else f"{thing.colour} {thing.category}"
                 self._ask(session, "described", f"the {words}", thing)
+        for kind, count in Counter(each.category for each in things).items():
+            if count > 1:
+                acts = session.ground(f"the {kind}", learn=False).status == "grounded"
+                self._counts.update(vague=1, vague_acted=acts)
         for kind in self._some(self._kinds - {each.category for each in things}):
             self._ask(session, "described_absent", f"the {kind}", None)
 
@@ -126,6 +130,7 @@ class Visit:
             "precision": counts["matched"] / max(counts["found"], 1),
             "recall": counts["matched"] / max(counts["labelled"], 1),
             "offered_right": counts["named_offered"] / max(counts["named"], 1),
+            "vague_acted": counts["vague_acted"] / max(counts["vague"], 1),
         }
         for kind in ("described", "described_absent", "named", "named_absent"):
             for outcome in ("right", "wrong", "asked", "refused")[kind.endswith("absent") :]:

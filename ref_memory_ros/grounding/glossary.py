@@ -25,6 +25,8 @@ _SCALE = 100.0
 """Logits for each unit of cosine: about SigLIP2's own."""
 _PLAIN_FIT = -1.0
 """Things that score this well for a kind are all of that kind, and none more so than another."""
+_ON_REAL_TABLES = {"kind": (2.4, -2.1), "colour": (1.0, 1.5), "print": (1.0, 0.0)}
+"""A gain and a shift of each log odds, chosen to keep wrong targets on real tables under 2%."""
 _SAYS_KIND, _SAYS_COLOUR = 0.7, 0.7
 _NOUN_WORDS = [frozenset(map(singular, words(noun))) for noun in NOUNS]
 _SAME_COLOUR = {"gray": "grey", "clear": "transparent", "violet": "purple", "metal": "silver"}
@@ -54,7 +56,8 @@ class Glossary:
         """For each thing, the chance that it has the kind, the colour and the print described."""
         chances = np.ones(len(looks.embeddings))
         for part, rows in self.features(phrase, looks, captions).items():
-            chances *= expit(self.calibrations[part](rows))
+            gain, shift = _ON_REAL_TABLES[part]
+            chances *= expit(gain * self.calibrations[part](rows) + shift)
         return chances
 
     def features(self, phrase: str, looks: Looks, captions: TextVectors) -> dict[str, Floats]:

@@ -166,7 +166,8 @@ def _is_vague(found: Findings) -> bool:
     fitting = appearance.fits > 0.5
     if subject.content and (fitting & found.rulings.own).sum() == 1:
         return False
-    names_a_kind = bool(kinds_and_colours(subject)[0])
+    # Where the chances are calibrated, two things that both fit share the probability anyway.
+    names_a_kind = bool(kinds_and_colours(subject)[0]) and appearance.chances is None
     return not subject.content or (names_a_kind and int(fitting.sum()) > 1)
 
 

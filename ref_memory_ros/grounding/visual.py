@@ -26,7 +26,7 @@ _NOT_THERE = 0.02
 # The least score at which something stands, beyond doubt, where a mention says.
 _IN_PLACE = 0.1
 # A thing that fits the words at these odds is as likely meant as something that is not there.
-_ABSENT_ODDS = 0.1
+_ABSENT_ODDS = 0.2
 
 
 @dataclass(frozen=True, eq=False)

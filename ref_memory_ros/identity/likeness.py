@@ -15,11 +15,11 @@ from ref_memory_ros.core.small_network import SmallNetwork
 from ref_memory_ros.core.types import CONTEXT, DETAILS, Box, Floats
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "identity.safetensors"
-APPEARANCE = "appearance"
-"""The name of a learned embedding starts with this."""
+APPEARANCE, PRINT = "appearance", "print"
+"""The names of the two learned embeddings start with these."""
 COLOURS = "colour-histogram-3"
 _INSTANCE_MODEL = "facebook/dinov2"
-_TYPICAL_COSINE = 0.7
+_USUAL_GAP = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +27,8 @@ class Cosines:
     """One entry for each pair of views; NaN where either lacks that embedding."""
 
     appearance: Floats
-    context: Floats
-    """Of SigLIP2, which reads print, on the things in their surroundings."""
+    print: Floats
+    """Of SigLIP2, which reads print, less what varies between views of one thing."""
     colours: Floats
     photo: Floats
     """Of SigLIP2 on photos that were given to `add_object` or `recognise`."""
@@ -44,15 +44,20 @@ class Cosines:
                 roles[role] = np.fmax(roles[role], cosines)
         return cls(**roles)
 
+    @property
+    def of_a_camera(self) -> Floats:
+        """The first three, stacked. With no embedding in common, nothing speaks for a pair."""
+        return np.asarray(np.nan_to_num([self.appearance, self.print, self.colours]))
+
 
 def _role(name: str) -> str | None:
     if name.startswith(APPEARANCE):
         return "appearance"
     if name == COLOURS:
         return "colours"
-    if name.endswith(CONTEXT):
-        return "context"
-    if name.endswith(DETAILS):
+    if name.startswith(PRINT):
+        return "print"
+    if name.endswith((CONTEXT, DETAILS)):
         return None
     return "instance" if name.startswith(_INSTANCE_MODEL) else "photo"
 
@@ -67,26 +72,38 @@ class Seen:
     """A row of three sides for each; NaN without depth."""
 
 
-def view_features(cosines: Cosines, starts: np.ndarray, seen: Seen, known_m: Floats) -> Floats:
+def steadiness(own: Cosines) -> Floats:
+    """How alike the views of one object are, by each embedding. NaN for one view.
+
+    `own` compares each of them with each.
+    """
+    if len(own.appearance) < 2:
+        return np.full(3, np.nan)
+    others = own.of_a_camera - 2 * np.eye(len(own.appearance))
+    return np.asarray(_closeness(others.max(axis=2)).mean(axis=1))
+
+
+def view_features(
+    cosines: Cosines, starts: np.ndarray, seen: Seen, known_m: Floats, steady: Floats
+) -> Floats:
     """New views x objects x features.
 
     `cosines` has a column for each stored view. Each object's views are together, from its entry
-    in `starts`, and `known_m` has its three sides or NaN.
+    in `starts`, and it has a row in `known_m`, its three sides or NaN, and one in `steady`.
     """
     counts = np.diff(starts, append=cosines.appearance.shape[1])
-    # With no learned embedding in common, nothing speaks for a pair.
-    appearance = np.nan_to_num(cosines.appearance)
-    others = (
-        np.nan_to_num(each, nan=_TYPICAL_COSINE) for each in (cosines.context, cosines.colours)
-    )
-    closest = [_closeness(np.maximum.reduceat(each, starts, 1)) for each in (appearance, *others)]
+    closest = _closeness(np.maximum.reduceat(cosines.of_a_camera, starts, 2))
     sides_px = np.diff(np.reshape(seen.boxes, (-1, 2, 2)), axis=1)[:, 0]
     own_m, theirs_m = (np.sort(each) + 0.01 for each in (seen.sizes_m, known_m))
     ratios = np.abs(np.log(own_m[:, None] / theirs_m)).clip(max=0.7)
     columns = [
         *closest,
-        np.add.reduceat(appearance, starts, 1) / counts,
+        *(np.add.reduceat(cosines.of_a_camera, starts, 2) / counts),
+        # Another label on the same mug changes little but this.
+        (closest[0] - closest[1] - _USUAL_GAP).clip(0),
         np.log(counts),
+        # A thing that always looks the same is less likely to look a little different now.
+        *(np.nan_to_num(steady[:, at] - closest[at]).clip(0) for at in range(3)),
         np.log(sides_px.prod(1).clip(400, 20_000))[:, None] / 2,
         np.array(seen.occluded, float)[:, None],
         np.isfinite(ratios[..., 0]),
@@ -111,25 +128,36 @@ class Likeness:
 
     layers: Sequence[Floats]
     """Two matrices with a ReLU between them. The last row of each is the bias."""
+    nuisance: Floats
+    """SigLIP2's mean embedding, and then rows along which views of one thing vary."""
     views: SmallNetwork
     """From `view_features`, the log of how much likelier they are for one thing than for two."""
     photos: SmallNetwork
     """From `photo_features`, the log odds that both photos are of one thing."""
 
     @cached_property
-    def name(self) -> str:
-        """Of the embedding. It changes with the weights, so that stored views are made again."""
-        digest = hashlib.sha256(b"".join(each.tobytes() for each in self.layers)).hexdigest()
-        return f"{APPEARANCE}-{digest[:8]}"
+    def names(self) -> tuple[str, str]:
+        """Of the embeddings. They change with the weights, so that stored views are made again."""
+        weights = b"".join(each.tobytes() for each in (*self.layers, self.nuisance))
+        digest = hashlib.sha256(weights).hexdigest()[:8]
+        return f"{APPEARANCE}-{digest}", f"{PRINT}-{digest}"
 
-    def embed(self, features: Floats) -> Floats:
-        """Unit vectors from rows of a cut-out's features followed by its colours."""
+    def embed(self, features: Floats, context: Floats) -> dict[str, Floats]:
+        """Both, from a cut-out's features followed by its colours, and SigLIP2's embedding."""
         first, second = self.layers
-        rows = np.maximum(features @ first[:-1] + first[-1], 0) @ second[:-1] + second[-1]
-        return np.asarray(rows / np.linalg.norm(rows, axis=-1, keepdims=True), np.float32)
+        appearance = np.maximum(features @ first[:-1] + first[-1], 0) @ second[:-1] + second[-1]
+        vectors = appearance / np.linalg.norm(appearance), self.embed_print(context)
+        return dict(zip(self.names, vectors, strict=True))
+
+    def embed_print(self, context: Floats) -> Floats:
+        """The second of them."""
+        centred = context - self.nuisance[0]
+        whitened = centred - self.nuisance[1:] @ centred @ self.nuisance[1:]
+        return np.asarray(whitened / np.linalg.norm(whitened))
 
     def save(self, path: Path) -> None:
         layers = {f"layer.{at}": each.astype("f2", "C") for at, each in enumerate(self.layers)}
+        layers["nuisance"] = self.nuisance.astype("f2", "C")
         save_file(layers | self.views.tensors("views") | self.photos.tensors("photos"), path)
 
 
@@ -139,9 +167,8 @@ def load_likeness(file: str = "") -> Likeness:
     try:
         tensors = load_file(Path(file).expanduser() if file else SHIPPED)
         layers = [tensors[f"layer.{at}"].astype(np.float32) for at in range(2)]
-        return Likeness(
-            layers, *(SmallNetwork.named(each, tensors) for each in ("views", "photos"))
-        )
+        networks = (SmallNetwork.named(each, tensors) for each in ("views", "photos"))
+        return Likeness(layers, tensors["nuisance"].astype(np.float32), *networks)
     except (OSError, SafetensorError, KeyError) as error:
         raise ModelError(
             f"Cannot load {file or SHIPPED}: {error}. Set identity_weights to a file from "

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ref_memory_ros.core.types import Place
+from ref_memory_ros.language.mentions import Mention
 from ref_memory_ros.memory.doubts import Doubts
 from ref_memory_ros.memory.expressions import Expressions
 from ref_memory_ros.memory.records import STRANGER, SURE
@@ -13,13 +14,15 @@ Ranking = list[tuple[int, float]]
 class DoubtedNames:
     """A name belongs to an object. Which thing in view that object is may be in doubt."""
 
-    def __init__(self, places: Mapping[int, Place], doubts: Doubts, said: Expressions) -> None:
+    def __init__(
+        self, places: Mapping[int, Place], doubts: Doubts, said: Expressions, asked: Mention
+    ) -> None:
         self._chances = {each: doubts.chances(each) for each in places}
         self.stand_ins: dict[int, Place] = {}
-        """Named objects that are no candidates, each at the place of one that may be it."""
+        """Absent objects with a name like the one asked for, each where a thing may be it."""
         for thing_id, chances in self._chances.items():
             for each in chances.keys() - places.keys() - {STRANGER}:
-                if said.is_named(each):
+                if any(asked.content & name.mention.content for name in said.names(each)):
                     self.stand_ins[each] = places[thing_id]
 
     def concerns(self, bearers: Sequence[int]) -> bool:

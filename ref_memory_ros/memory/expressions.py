@@ -75,10 +75,6 @@ class Expressions:
         """What people taught it is called, newest first, each name once."""
         return self.history(object_id).names
 
-    def is_named(self, object_id: int) -> bool:
-        """It has been called something that does not depend on where it stood."""
-        return any(said.origin != "denied" and said.layout is None for said in self.of(object_id))
-
     def is_called(self, object_id: int) -> bool:
         """It has been called anything at all. This reads no history."""
         if object_id not in self._called and self._store.is_called(object_id):

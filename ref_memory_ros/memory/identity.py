@@ -26,6 +26,7 @@ class Identities:
     def __init__(self, store: Store, likeness: Likeness, clock: Callable[[], float]) -> None:
         self._store, self._likeness, self._clock = store, likeness, clock
         self._tracks: dict[int, Track] = {}
+        self._fresh: set[int] = set()
         self._stamp_s = -np.inf
         self._unsaved: set[int] = set()
         self._saved_s = clock()
@@ -56,6 +57,11 @@ class Identities:
             raise UnknownIdError(f"There is no object {object_id!r}.")
         return self._sightings[object_id]
 
+    def is_newcomer(self, object_id: int) -> bool:
+        """It was made for the thing that has its ID, and may be an older object over again."""
+        doubt = self.doubts.get(object_id)
+        return object_id in self._fresh or bool(doubt and doubt.is_newcomer)
+
     def unseen_since(self, time_s: float) -> list[int]:
         return [each for each, last in self._sightings.items() if last.time_s < time_s]
 
@@ -79,6 +85,7 @@ class Identities:
             sighting, object_id = self._sighting_of(track, sight), found.object_id
             if object_id is None:
                 object_id = self.add(track.view, sighting, track.occluded)
+                self._fresh.add(object_id)
                 self.doubts.set(object_id, found.doubt and found.doubt.renamed(STRANGER, object_id))
             else:
                 if found.doubt:
@@ -86,6 +93,7 @@ class Identities:
                 self._update(object_id, sighting)
             bound[object_id] = track
         self._tracks, self._stamp_s = bound, sight.stamp_s
+        self._fresh &= bound.keys()
         self.doubts.rule_out([each for each in bound if each not in self.doubts], among=bound)
         if abs(self._clock() - self._saved_s) > _SAVE_EVERY_S:
             self.save()
@@ -161,6 +169,13 @@ class Identities:
         for view in (each for each in views if each.id == view_id and len(views) > 1):
             self._store.remove_view(view.id)
             self._gallery.remove(view)
+
+    def unlearn(self, object_id: int) -> None:
+        """The thing with this ID is another, so the object is not to keep the present view."""
+        shown = self._tracks[object_id].view.embeddings
+        for view in self._gallery.of(object_id):
+            if view.embeddings is shown:
+                self.remove_view(object_id, view.id)
 
     def refresh(
         self, is_stale: Callable[[StoredView], bool], embed: Callable[[Picture], Embeddings]

@@ -69,7 +69,7 @@ class Sighting:
 
 STRANGER = 0
 """In place of an object's ID: a thing that the memory does not hold."""
-SURE = 0.9
+SURE = 0.85
 """With this chance of being an object, a thing answers to its names without a question."""
 
 

@@ -13,10 +13,14 @@ from ref_memory_ros.memory.records import Sighting
 _SHORTLIST = 64
 """Each view is compared in full with the owners of this many stored ones, its most similar."""
 _UNKNOWN_M = (np.nan,) * 3
-_PRIOR = -1.5
-"""The log odds of any one known object against a new thing, before a look."""
-_MOST_EVIDENCE = 6.0
-"""Beyond this a look cannot tell a thing from its exact twin."""
+# These three were chosen on real tables, where the model alone is too modest.
+_PRIOR = -2.3
+"""The log odds of an object with one view against a new thing, before a look."""
+_FAMILIARITY = 2.0
+"""Times the log of its number of views: what has often been here is likely to be here again."""
+_SHARPNESS = 1.3
+_TWIN_ODDS, _BEYOND_TWINS = 7.0, 0.4
+"""Exact twins differ in log odds above this by chance, so only that share of the excess counts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +50,11 @@ class Known:
         seen_m = np.array([track.solid.size_m if track.solid else _UNKNOWN_M for track in tracks])
         known_m = np.array([self.sightings[each].size_m or _UNKNOWN_M for each in object_ids])
         seen = Seen([each.box for each in tracks], [each.occluded for each in tracks], seen_m)
-        evidence = self.likeness.views(view_features(cosines, starts, seen, known_m))
-        return np.asarray(np.minimum(evidence, _MOST_EVIDENCE) + _PRIOR)
+        steady = self.gallery.steadiness(object_ids)
+        evidence = self.likeness.views(view_features(cosines, starts, seen, known_m, steady))
+        counts = np.diff(starts, append=len(rows))
+        log_odds = _SHARPNESS * evidence + _PRIOR + _FAMILIARITY * np.log(counts)
+        return np.asarray(log_odds - (1 - _BEYOND_TWINS) * (log_odds - _TWIN_ODDS).clip(0))
 
     def photo_log_odds(self, view: View, object_ids: Sequence[int]) -> Floats:
         """For each object, that a photo is of it; NaN for one that was not enrolled by photo."""

@@ -54,9 +54,9 @@ class Settler:
     def settle(self, thing_id: int, bearer_id: int) -> Settlement:
         """The thing in view with `thing_id` is the object `bearer_id`, and looks like this."""
         identities, doubts = self._identities, self._identities.doubts
-        track, doubt = identities.tracks[thing_id], doubts.get(thing_id)
+        track = identities.tracks[thing_id]
         before = {each: doubts[each] for each in identities.tracks if each in doubts}
-        is_newcomer = bool(doubt and doubt.is_newcomer) and thing_id != bearer_id
+        is_newcomer = identities.is_newcomer(thing_id) and thing_id != bearer_id
         new_ids, joined, view_id = {thing_id: bearer_id}, None, None
         with identities.writing():
             if thing_id != bearer_id and bearer_id in identities.tracks:
@@ -70,6 +70,8 @@ class Settler:
                 identities.merge(bearer_id, thing_id, prune=False)
                 self._expressions.note_gone([thing_id], bearer_id)
             elif thing_id != bearer_id:
+                for old_id in new_ids:
+                    identities.unlearn(old_id)
                 identities.rebind(new_ids)
                 doubts.set(thing_id, before.get(bearer_id) if bearer_id in new_ids else None)
             doubts.set(bearer_id, None)

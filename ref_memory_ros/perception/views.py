@@ -27,7 +27,7 @@ class Viewer:
             features = cut_out_features(rgb, mask_of(thing, rgb), self._models)
             embeddings = {
                 pictures.name + CONTEXT: context,
-                self._likeness.name: self._likeness.embed(features),
+                **self._likeness.embed(features, context),
                 COLOURS: features[-colours.BINS :],
             }
             views.append(View(embeddings, to_jpeg(rgb[window(thing.box)])))

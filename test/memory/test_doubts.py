@@ -7,7 +7,7 @@ from scipy.special import expit
 from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.core.types import CONTEXT, Sight, Solid, Track, View
 from ref_memory_ros.identity.assignment import NEW, assign
-from ref_memory_ros.identity.likeness import APPEARANCE, COLOURS
+from ref_memory_ros.identity.likeness import APPEARANCE, COLOURS, PRINT
 from ref_memory_ros.models import siglip
 
 NAME = "my lucky one"
@@ -38,7 +38,10 @@ class Table:
         vector = np.zeros(768, np.float32)
         vector[:2] = np.cos(angle), np.sin(angle)
         colours = np.roll(vector, 1)[:114]
-        view = View({APPEARANCE: vector, siglip.NAME + CONTEXT: vector, COLOURS: colours}, b"")
+        view = View(
+            dict.fromkeys((APPEARANCE, PRINT, siglip.NAME + CONTEXT), vector) | {COLOURS: colours},
+            b"",
+        )
         solid = Solid(np.array([0.2 * self._count, 0, 1]), np.full(3, 0.08))
         return Track(self._count, (10, 10, 70, 70), view, solid=solid)
 

@@ -18,6 +18,7 @@ FEATURES = 13
 MOST_THINGS = 64
 _LEAST_VOTE = 0.2
 _SAME_BOX_IOU = 0.55
+_COVERED = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,12 +103,12 @@ def without_specks(logits: Floats) -> Floats:
 
 
 def distinct(found: Sequence[Candidate], scores: Floats, min_score: float) -> list[int]:
-    """The indices of the best, without those that better ones mostly cover."""
+    """The indices of the best, without those that better ones cover much of."""
     kept: list[int] = []
     taken = np.zeros((1, 1), bool)
     for index in np.argsort(-scores)[: (scores >= min_score).sum()].tolist():
         mask = found[index].mask
-        if (mask & taken).sum() < 0.5 * mask.sum():
+        if (mask & taken).sum() < _COVERED * mask.sum():
             kept.append(index)
             taken = taken | mask
     return kept

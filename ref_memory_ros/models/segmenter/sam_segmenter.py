@@ -27,6 +27,8 @@ from ref_memory_ros.models.segmenter.network import RELIEF_SIZE
 from ref_memory_ros.models.segmenter.weights import SHIPPED, SegmenterWeights
 
 _TABLE_RANGE_M = 2.5
+_VOTE_WEIGHT, _USUAL_VOTE = 10.0, 0.82
+"""On real tables the strongest vote, the first feature, says more than simulation shows."""
 _LARGEST_SHARE = 0.3
 """What a point gives that covers more of the picture than this is the table or a wall."""
 
@@ -71,7 +73,8 @@ class SamSegmenter:
         votes = Votes.of(*self._votes(*self._backbones.inputs(frame, encoding)))
         if not (found := self._backbones.candidates(encoding, votes)):
             return []
-        scores = expit(self._judge(np.array([each.features for each in found])))
+        features = np.array([each.features for each in found])
+        scores = expit(self._judge(features) + _VOTE_WEIGHT * (features[:, 0] - _USUAL_VOTE))
         masks = (
             (_enlarged(found[index].logits, frame.rgb), float(scores[index]))
             for index in distinct(found, scores, min_score)

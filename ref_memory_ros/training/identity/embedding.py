@@ -1,6 +1,6 @@
 """Trains the embedding in which the views of one thing are close."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from ref_memory_ros.training.clutter.shots import THINGS_PER_RUN
 
 _LEAST_PIXELS = 250
 _HIDDEN, _SIZE = 384, 128
+_NUISANCE_AXES = 192
 _THINGS_A_STEP = 512
 _TEMPERATURE = 0.07
 
@@ -54,3 +55,15 @@ def fit(features: Floats, things: np.ndarray, steps: int, seed: int) -> list[Flo
     layers[0][:-1] *= scale[:, None]
     layers[0][-1] -= mean @ layers[0][:-1]
     return [each.astype(np.float16).astype(np.float32) for each in layers]
+
+
+def fit_nuisance(views: Sequence[Floats]) -> Floats:
+    """The `nuisance` of a `Likeness`. Each of `views` has SigLIP2's embeddings of one thing.
+
+    Taking its rows off an embedding whitens what light, pose and surroundings do to it.
+    """
+    differences = np.concatenate([each - each.mean(0) for each in views])
+    variances, axes = np.linalg.eigh(differences.T @ differences)
+    kept = 1 - np.sqrt(variances.mean() / (variances.clip(0) + variances.mean()))
+    rows = (axes * np.sqrt(kept)).T[-_NUISANCE_AXES:]
+    return np.vstack([np.concatenate(views).mean(0), rows]).astype(np.float16).astype(np.float32)

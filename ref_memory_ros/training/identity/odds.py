@@ -1,5 +1,6 @@
 """Fits the models that turn cosines into odds."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -13,8 +14,10 @@ from ref_memory_ros.perception.views import Viewer
 from ref_memory_ros.training import small_network
 from ref_memory_ros.training.identity.sets import Seen
 
-_LOOK_ALIKE_SHARE = 0.1
-"""Of the known things that a view is not of, so many are taken to be its look-alikes."""
+SOURCES = {"photos": 0.3, "rooms": 1.0, "baxter": 0.3}
+"""How much each kind of picture counts. The rooms have the most kinds of thing."""
+_SHARES = {"same": 1.0, "alike": 0.2, "other": 0.8}
+"""A fifth of the known things that a view is not of are taken to be its look-alikes."""
 _WITHOUT_DEPTH = 0.3
 _DRAWS = 4
 _STRANGERS_PER_MATCH = 10
@@ -22,16 +25,23 @@ _STRANGERS_PER_MATCH = 10
 _UNKNOWN_M = np.full(3, np.nan)
 
 
-def fit_views(sets: Sequence[Sequence[Seen]], seed: int) -> SmallNetwork:
-    """Each view is scored against galleries of random size, of every thing in its set."""
-    random = np.random.default_rng(seed)
-    pairs = [pair for each in sets for _ in range(_DRAWS) for pair in _pairs(each, random)]
-    features, kinds = map(np.array, zip(*pairs, strict=True))
-    shares = {"same": 1, "alike": _LOOK_ALIKE_SHARE, "other": 1 - _LOOK_ALIKE_SHARE}
-    weights = sum(
-        share * (kinds == kind) / max((kinds == kind).sum(), 1) for kind, share in shares.items()
-    )
-    return small_network.fit(features, kinds == "same", np.asarray(weights), units=6, seed=seed)
+def fit_views(sources: Mapping[str, Sequence[Sequence[Seen]]], seed: int) -> SmallNetwork:
+    """Each view is scored against galleries of random size, of every thing in its set.
+
+    `sources` has the sets of each kind of picture in `SOURCES`. Each kind gets an intercept of its
+    own, so that the weights show what tells things apart, and not what tells the kinds apart.
+    """
+    rows, truths, weights = [], [], []
+    for marks, (source, sets) in zip(np.eye(len(sources)), sources.items(), strict=True):
+        random = np.random.default_rng(seed)
+        pairs = [pair for each in sets for _ in range(_DRAWS) for pair in _pairs(each, random)]
+        counts = Counter(kind for _, kind in pairs)
+        rows += [np.append(features, marks) for features, _ in pairs]
+        truths += [kind == "same" for _, kind in pairs]
+        weights += [SOURCES[source] * _SHARES[kind] / counts[kind] for _, kind in pairs]
+    fitted = small_network.fit(np.array(rows), np.array(truths), np.array(weights), decay=1e-4)
+    slopes, intercepts, bias = np.split(fitted.output, [-1 - len(sources), -1])
+    return SmallNetwork(fitted.hidden[len(sources) :], np.append(slopes, bias + intercepts.mean()))
 
 
 def _pairs(seen: Sequence[Seen], random: np.random.Generator) -> Iterator[tuple[Floats, str]]:
@@ -61,6 +71,7 @@ def _pairs(seen: Sequence[Seen], random: np.random.Generator) -> Iterator[tuple[
             starts,
             likeness.Seen([asked.track.box], [asked.track.occluded], size_m[None]),
             np.array(known_m),
+            gallery.steadiness(range(len(kept))),
         )
         for row, (other, *_) in zip(features, kept, strict=True):
             is_same, is_alike = other.thing == asked.thing, other.family == asked.family

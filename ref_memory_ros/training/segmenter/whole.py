@@ -12,7 +12,7 @@ from ref_memory_ros.training.clutter.room import Shot
 from ref_memory_ros.training.clutter.shots import run_of_shots
 from ref_memory_ros.training.segmenter import judge, votes
 
-_RUNS_PER_JUDGED_RUN = 16
+_RUNS_PER_JUDGED_RUN = 25
 
 
 def train(
