@@ -1,5 +1,7 @@
 """Lifts a mask to a 3D box, and tells whether something hides a part of the thing."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
@@ -14,6 +16,7 @@ _LEAST_READINGS, _LEAST_SHARE = 4, 0.15
 _FLAT_SHARE = 0.6
 """Glass returns a few readings of the table behind it. A flat thing returns this many."""
 _RING_CELLS = 4
+_LARGEST_M, _HIDDEN_FOOT_M = 0.8, 0.4
 _EDGE_M = 0.1
 """How far a table may go on beyond its outermost readings."""
 _HIDDEN_SHARE = 0.08
@@ -55,19 +58,36 @@ class Region:
             return locate_floating(points_m, self._points_m[self._ring])
         if not may_be_flat and not self._is_off(plane)[self._own].any():
             return None
-        base_m = self._base_m(plane.local_m(points_m), plane)
-        return None if base_m is None else locate_standing(points_m, base_m, plane, self._cloud)
+        if (base_m := self._base_m) is None:
+            return None
+        if quantile(plane.local_m(points_m)[:, 2], 0.02) - base_m > _HIDDEN_FOOT_M:
+            return locate_floating(points_m, self._points_m[self._ring])
+        return locate_standing(points_m, base_m, plane, self._cloud)
 
-    def is_beyond_table(self) -> bool:
-        """For a thing with no readings: whether no part of it is seen against the table."""
-        if self._plane is None or self._own.any():
+    def is_no_thing(self) -> bool:
+        """Whether depth shows it to be an arm or in a hand, furniture, or the table itself."""
+        if self._plane is None:
             return False
+        if not self._own.any():
+            return self._is_beyond_table(self._plane)
+        local_m = self._plane.local_m(scattered(self._points_m[self._own], 100))
+        beyond_m = np.array([self._plane.beyond_m(each) for each in local_m])
+        is_beside = quantile(beyond_m, 0.25) > 0 and quantile(local_m[:, 2], 0.1) < -0.03
+        area_m2 = cv2.contourArea(cv2.convexHull(local_m[:, :2].astype(np.float32)))
+        is_table = not self._is_off(self._plane)[self._own].any() and (
+            area_m2 > 0.5 * self._plane.area_m2
+        )
+        is_huge = np.ptp(local_m, axis=0).max() > _LARGEST_M
+        return bool(is_beside or is_table or is_huge) or self._base_m is None
+
+    def _is_beyond_table(self, plane: Plane) -> bool:
+        """Whether no part of it is seen against the table."""
         rows, columns = (scattered(np.argwhere(self._cells), 100) + self._corner).T
         fx, fy, cx, cy = self._cloud.intrinsics
         rays = np.column_stack([(columns - cx) / fx, (rows - cy) / fy, np.ones(len(rows))])
-        rays = rays[rays @ self._plane.up < -1e-3]
-        on_plane_m = rays * (self._plane.camera_height_m / -(rays @ self._plane.up))[:, None]
-        return all(self._plane.beyond_m(each) > _EDGE_M for each in self._plane.local_m(on_plane_m))
+        rays = rays[rays @ plane.up < -1e-3]
+        on_plane_m = rays * (plane.camera_height_m / -(rays @ plane.up))[:, None]
+        return all(plane.beyond_m(each) > _EDGE_M for each in plane.local_m(on_plane_m))
 
     def is_occluded(self) -> bool:
         """Whether something nearer, other than the table, borders on much of it."""
@@ -107,8 +127,12 @@ class Region:
         heights_m = plane.local_m(self._points_m)[..., 2]
         return np.abs(heights_m) > plane.margin_m(self._points_m[..., 2])
 
-    def _base_m(self, local_m: Floats, plane: Plane) -> float | None:
-        """The height of what it stands on: the table, a shelf or another thing."""
+    @cached_property
+    def _base_m(self) -> float | None:
+        """The height of what it stands on: the table, a shelf or another thing. None in the air."""
+        plane = self._plane
+        assert plane
+        local_m = plane.local_m(self._points_m[self._own])
         low_m, high_m = (quantile(local_m[:, 2], share) for share in (0.02, 0.98))
         if abs(low_m) < 0.015:
             return 0.0

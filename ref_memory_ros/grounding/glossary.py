@@ -27,6 +27,7 @@ _PLAIN_FIT = -1.0
 """Things that score this well for a kind are all of that kind, and none more so than another."""
 _ON_REAL_TABLES = {"kind": (2.4, -2.1), "colour": (1.0, 1.5), "print": (1.0, 0.0)}
 """A gain and a shift of each log odds, chosen to keep wrong targets on real tables under 2%."""
+_COLOUR_GAIN = 1.5
 _SAYS_KIND, _SAYS_COLOUR = 0.7, 0.7
 _NOUN_WORDS = [frozenset(map(singular, words(noun))) for noun in NOUNS]
 _SAME_COLOUR = {"gray": "grey", "clear": "transparent", "violet": "purple", "metal": "silver"}
@@ -70,8 +71,12 @@ class Glossary:
         if said - colours:
             asked = _SCALE * looks.embeddings @ captions.of(photo_of(_OPENING.sub("", thing)))
             # A paper cup is a cup, so it is no rival of one.
-            if narrower := [at for at, each in enumerate(_NOUN_WORDS) if said <= each]:
-                asked = np.maximum(asked, logsumexp(as_nouns[:, narrower], axis=1))
+            if narrower := [at for at, each in enumerate(_NOUN_WORDS) if said - colours <= each]:
+                bare = logsumexp(as_nouns[:, narrower], axis=1)
+                # The right colour must not make a box of a ball.
+                asked = (
+                    np.minimum(asked, bare + _COLOUR_GAIN) if colours else np.maximum(asked, bare)
+                )
             found["kind"] = np.minimum(asked - rivals, _PLAIN_FIT)[:, None]
         if colours:
             own = self._colour_chances(looks)[:, [COLOURS.index(each) for each in colours]]

@@ -13,7 +13,7 @@ from ref_memory_ros.core.protocols import TextEncoder
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.vocabulary import is_literal, kinds_and_colours
 from ref_memory_ros.language.mentions import Mention
-from ref_memory_ros.language.text import word_set, words
+from ref_memory_ros.language.text import singular, word_set, words
 
 # Each pattern's prompt, and people's words for it. Plain is there only as a rival.
 _PATTERNS = {
@@ -49,6 +49,12 @@ def has_pattern(mention: Mention, looks: Floats, patterns: Floats) -> Floats | N
             shortfall = cosines.max(1) - cosines[:, row]
             return np.asarray(expit((_EVEN_SHORTFALL - shortfall) / _BLUR))
     return None
+
+
+def without_pattern(phrase: str) -> str:
+    """ "The blue mug" of "the blue mug with stripes"."""
+    said = frozenset({"with"}).union(*_PATTERNS.values())
+    return " ".join(word for word in words(phrase) if singular(word) not in said)
 
 
 def _names_a_thing(mention: Mention) -> bool:

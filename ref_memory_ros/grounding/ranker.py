@@ -15,7 +15,7 @@ from ref_memory_ros.grounding.names import Rulings, rule
 from ref_memory_ros.grounding.spatial import share_a_picture
 from ref_memory_ros.grounding.texts import TextVectors
 from ref_memory_ros.grounding.types import Evidence, Request, Scores
-from ref_memory_ros.grounding.visual import Appearance, Vision, odds_of
+from ref_memory_ros.grounding.visual import Appearance, Vision, odds_of, presence_of
 from ref_memory_ros.grounding.vocabulary import (
     is_literal,
     kinds_and_colours,
@@ -110,8 +110,8 @@ class FusedRanker:
         appearance = found.appearance
         assert appearance.chances is not None
         if appearance.spatial is None:
-            logit, fit = np.log(odds_of(appearance.chances)), np.full_like(appearance.fits, 1.0)
-            fit *= appearance.presence
+            logit = np.log(odds_of(appearance.chances))
+            fit = np.array([presence_of(each) for each in appearance.chances[:, None]])
         else:
             logit, fit = _read_literally(found)
         echoes = np.array([_echoes(request, *each) for each in enumerate(found.recall.support)])
@@ -167,7 +167,8 @@ def _is_vague(found: Findings) -> bool:
     if subject.content and (fitting & found.rulings.own).sum() == 1:
         return False
     # Where the chances are calibrated, two things that both fit share the probability anyway.
-    names_a_kind = bool(kinds_and_colours(subject)[0]) and appearance.chances is None
+    is_counted = appearance.chances is None or subject.owner is not None
+    names_a_kind = bool(kinds_and_colours(subject)[0]) and is_counted
     return not subject.content or (names_a_kind and int(fitting.sum()) > 1)
 
 

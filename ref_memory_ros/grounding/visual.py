@@ -9,7 +9,7 @@ from scipy.special import expit, softmax
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.glossary import Looks, shipped_glossary
 from ref_memory_ros.grounding.names import rule
-from ref_memory_ros.grounding.patterns import has_pattern
+from ref_memory_ros.grounding.patterns import has_pattern, without_pattern
 from ref_memory_ros.grounding.spatial import Scene, share_a_picture
 from ref_memory_ros.grounding.texts import TextVectors
 from ref_memory_ros.grounding.types import Candidate, Request
@@ -193,9 +193,9 @@ class _CameraReading(_Reading):
 
     def chances(self, head: str) -> Floats:
         looks = Looks(self._looks, np.array([each.colours for each in self._candidates]))
-        chances = shipped_glossary().chances(head, looks, self._captions)
-        patterned = self.has_pattern(head)
-        return chances if patterned is None else chances * patterned
+        if (patterned := self.has_pattern(head)) is None:
+            return shipped_glossary().chances(head, looks, self._captions)
+        return patterned * shipped_glossary().chances(without_pattern(head), looks, self._captions)
 
     def fits(self, head: str) -> Floats:
         chances = self.chances(head)

@@ -12,11 +12,23 @@ _LONG = 1.8
 """A thing this many times as long as it is wide may lie in any direction."""
 
 
-def in_context(rgb: Picture, box: Box) -> Picture:
-    """The thing and a margin of its surroundings, which says what it is better than it alone."""
+def in_context(rgb: Picture, box: Box, others: Mask | None = None) -> Picture:
+    """The thing and a margin of its surroundings, which says what it is better than it alone.
+
+    The pixels of `others` are painted over, or the thing might be taken for its neighbour.
+    """
     side = max(box[2] - box[0], box[3] - box[1])
     middle = (box[0] + box[2] - 1) / 2, (box[1] + box[3] - 1) / 2
-    return _warped(rgb, middle, 1.25 * side, 0, _CONTEXT_SIDE).astype(np.uint8)
+    crop = _warped(rgb, middle, 1.25 * side, 0, _CONTEXT_SIDE)
+    if others is not None:
+        cover = _warped(others.astype(np.uint8), middle, 1.25 * side, 0, _CONTEXT_SIDE) > 0
+        if cover.any() and not cover.all():
+            rim = np.ones_like(cover)
+            rim[12:-12, 12:-12] = False
+            ground = np.median(crop[rim & ~cover] if (rim & ~cover).any() else crop[~cover], axis=0)
+            soft = cv2.GaussianBlur(cover.astype(np.float32), (0, 0), 1.5)[..., None]
+            crop += np.minimum(2 * soft, 1) * (ground - crop)
+    return crop.astype(np.uint8)
 
 
 def cut_out(rgb: Picture, mask: Mask) -> tuple[Picture, Floats]:

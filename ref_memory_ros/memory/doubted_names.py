@@ -18,6 +18,7 @@ class DoubtedNames:
         self, places: Mapping[int, Place], doubts: Doubts, said: Expressions, asked: Mention
     ) -> None:
         self._chances = {each: doubts.chances(each) for each in places}
+        self._newcomers = {each for each in places if each in doubts and doubts[each].is_newcomer}
         self.stand_ins: dict[int, Place] = {}
         """Absent objects with a name like the one asked for, each where a thing may be it."""
         for thing_id, chances in self._chances.items():
@@ -52,5 +53,8 @@ class DoubtedNames:
         }
         total = sum(shares.values()) or 1.0
         ranked = sorted(((key, each / total) for key, each in shares.items()), key=lambda p: -p[1])
+        # Whichever older object a newcomer may be, the names that it was given are its own.
+        if ranked[0][0] in self._newcomers.intersection(bearers):
+            return ranked, True
         first = self._chances[ranked[0][0]]
         return ranked, sum(first.get(each, 0.0) for each in bearers) >= SURE

@@ -226,7 +226,7 @@ class Identities:
         is_sure = doubt.is_slight(object_id)
         if before and before.is_newcomer:
             # However sure the look is, it is still open which older object this one is.
-            doubt = before if is_sure else before.mixed_with(object_id, doubt)
+            doubt = before if is_sure else doubt
         elif before and is_sure and found.is_in_place and found.chance_by_looks < SURE:
             doubt = before
         self.doubts.set(object_id, doubt)

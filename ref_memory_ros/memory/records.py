@@ -98,11 +98,3 @@ class Doubt:
         if chance := chances.pop(old_id, 0.0):
             chances[new_id] = min(chances.get(new_id, 0.0) + chance, 1.0)
         return replace(self, chances=chances)
-
-    def mixed_with(self, object_id: int, look: "Doubt") -> "Doubt":
-        """A newcomer's doubt, after a look that is itself unsure of being that newcomer."""
-        chances = dict(look.renamed(STRANGER, object_id).chances)
-        own = chances.pop(object_id, 0.0)
-        for key, chance in self.chances.items():
-            chances[key] = min(chances.get(key, 0.0) + own * chance, 1.0)
-        return replace(self, chances={key: each for key, each in chances.items() if each > 0.01})

@@ -19,6 +19,8 @@ _PRIOR = -2.3
 _FAMILIARITY = 2.0
 """Times the log of its number of views: what has often been here is likely to be here again."""
 _SHARPNESS = 1.3
+_OTHER_COLOUR, _OTHER_COLOUR_COST = 0.65, 30.0
+"""Below this cosine of the colours, the same shape and print do not make the same thing."""
 _TWIN_ODDS, _BEYOND_TWINS = 7.0, 0.4
 """Exact twins differ in log odds above this by chance, so only that share of the excess counts."""
 
@@ -54,6 +56,8 @@ class Known:
         evidence = self.likeness.views(view_features(cosines, starts, seen, known_m, steady))
         counts = np.diff(starts, append=len(rows))
         log_odds = _SHARPNESS * evidence + _PRIOR + _FAMILIARITY * np.log(counts)
+        colours = np.fmax.reduceat(cosines.colours, starts, 1)
+        log_odds -= _OTHER_COLOUR_COST * np.nan_to_num(_OTHER_COLOUR - colours).clip(0)
         return np.asarray(log_odds - (1 - _BEYOND_TWINS) * (log_odds - _TWIN_ODDS).clip(0))
 
     def photo_log_odds(self, view: View, object_ids: Sequence[int]) -> Floats:

@@ -82,7 +82,7 @@ class TrackViews:
                 due.add(min(worn, key=lambda key: known[key].stamp_s))
                 self._refreshed_s = frame.stamp_s
         new = {key: thing for key, thing in things.items() if key in due}
-        views = self._viewer.of_things(frame.rgb, list(new.values()))
+        views = self._viewer.of_things(frame.rgb, list(new.values()), things.values())
         for (key, thing), view in zip(new.items(), views, strict=True):
             looks = glance(frame.rgb, thing.box)
             known[key] = _Embedded(thing.box, thing.occluded, looks, view, frame.stamp_s)

@@ -92,7 +92,7 @@ class Perceiver:
             box = self._pointed.add(frame.rgb, region)
             self._look(frame, self._last or Glimpse(frame), self._tracks)
             if not (track := self._track_in(box)):
-                raise InputError("That thing is beyond max_range_m, so it is ignored.")
+                raise InputError("That is beyond max_range_m or off the table, so it is ignored.")
         return self._sight(frame), track.id
 
     def _track_in(self, box: Box) -> Track | None:

@@ -13,6 +13,8 @@ from ref_memory_ros.core.protocols import Segmenter
 from ref_memory_ros.core.types import Box, Detection, Floats, Frame, Picture
 
 MOST_POINTED = 32
+_NOTHING_THERE = "There is no object where you pointed, so nothing has changed."
+_IN_THE_AIR_M = 0.15
 _MARGIN = 0.15
 _NOISE_LEVELS = 4.0
 
@@ -29,15 +31,19 @@ def region_of(where: Sequence[float], frame: Frame) -> Box:
         raise InputError(
             f"Give a pixel (x, y), a point (x, y, z) or a box (x1, y1, x2, y2); got {where}."
         )
+    distance_m = np.inf
     if len(numbers) == 3:
         if frame.intrinsics is None:
             raise InputError("The camera has given no depth, so give a pixel or a box.")
         with np.errstate(all="ignore"):
             point_m = (np.linalg.inv(frame.target_from_camera) @ np.append(numbers, 1))[:3]
+            distance_m = point_m[2]
             numbers = point_m[:2] / max(point_m[2], 0) * frame.intrinsics[:2] + frame.intrinsics[2:]
     (height, width), (x, y) = frame.rgb.shape[:2], numbers.tolist()
     if not (0 <= x < width and 0 <= y < height):
         raise InputError(f"That is outside the camera's {width}x{height} picture.")
+    if frame.depth_m is not None and frame.depth_m[int(y), int(x)] > distance_m + _IN_THE_AIR_M:
+        raise InputError(_NOTHING_THERE)
     return x, y, x, y
 
 
@@ -69,7 +75,7 @@ class PointedThings:
         box = region
         if self._segmenter:
             if (mask := self._segmenter.outline(rgb, region)) is None:
-                raise InputError("There is no object where you pointed, so nothing has changed.")
+                raise InputError(_NOTHING_THERE)
             box = box_of(mask)
         self._pins.append(_Pin(box, _surroundings(rgb, box)))
         return box

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ref_memory_ros.core.geometry import area, box_of, iou, overlap
+from ref_memory_ros.core.geometry import area, iou, overlap
 from ref_memory_ros.core.pictures import window
 from ref_memory_ros.core.protocols import Segmenter
 from ref_memory_ros.core.settings import PerceptionSettings, Settings
@@ -21,7 +21,7 @@ SURE = 0.5
 """The `confidence` of a thing whose score is just at its finder's threshold."""
 WEAK_SHARE = 0.3
 """A thing that is being followed stays at this share of the score that a new one needs."""
-_PERSON_IOU = 0.7
+_PERSON_IOU, _FILLS_IOU = 0.7, 0.8
 
 
 def propose(
@@ -53,9 +53,15 @@ class ThingFinder:
             for each in self._segments(frame, [each for each in detections if is_person(each)])
             if not _match(each, things)
         ]
-        for detection in pick_targets(detections, frame.rgb.shape):
-            if detection.score >= WEAK_SHARE * settings.detector_min_score:
-                self._add(_unlocated(detection, settings.detector_min_score), things, frame)
+        detected = [
+            _unlocated(each, settings.detector_min_score)
+            for each in pick_targets(detections, frame.rgb.shape)
+            if each.score >= WEAK_SHARE * settings.detector_min_score
+        ]
+        things = _without_tiled(things, [each for each in detected if each.confidence >= SURE])
+        segments = [each for each in things if each.confidence >= SURE]
+        for each in detected:
+            self._add(each, things, segments, frame)
         placed = (located(each, frame, relief, settings.max_range_m) for each in things)
         return sorted(filter(None, placed), key=lambda each: (each.box[1], each.box[0]))
 
@@ -66,7 +72,9 @@ class ThingFinder:
         people = [each for each in people if each.score >= self._settings.detector_min_score]
         return [one for one in found if all(iou(one.box, it.box) < _PERSON_IOU for it in people)]
 
-    def _add(self, detected: Proposal, things: list[Proposal], frame: Frame) -> None:
+    def _add(
+        self, detected: Proposal, things: list[Proposal], segments: Sequence[Proposal], frame: Frame
+    ) -> None:
         """A detection labels the thing that it matches, and else is a thing of its own."""
         is_sure = detected.confidence >= SURE
         if match := _match(detected, things):
@@ -77,28 +85,22 @@ class ThingFinder:
                     score=detected.score,
                     confidence=max(match.confidence, detected.confidence),
                 )
-            return
-        segments = [each for each in things if each.confidence >= SURE and each.mask is not None]
-        if any(_is_printed_on(detected, each) for each in segments):
-            return
-        if detected.mask is None and self._segmenter and is_sure:
-            detected = replace(detected, mask=self._segmenter.outline(frame.rgb, detected.box))
-        parts = [each for each in things if _is_part_of(each, detected)]
-        if any(each.label for each in parts) or sum(each in segments for each in parts) > 2:
-            parts = []  # One box around several things takes none of them away.
-        things[:] = [each for each in things if each not in parts] + [detected]
+        elif not any(_is_printed_on(detected, each) for each in segments):
+            if detected.mask is None and self._segmenter and is_sure:
+                detected = replace(detected, mask=self._segmenter.outline(frame.rgb, detected.box))
+            things.append(detected)
 
 
 def located(
     thing: Proposal, frame: Frame, relief: Relief | None, max_range_m: float
 ) -> Proposal | None:
-    """The thing with what depth says of it. None if it is out of range or off the table."""
+    """The thing with what depth says of it. None if it is out of range or no thing on the table."""
     (height, width), (x1, y1, x2, y2) = frame.rgb.shape[:2], thing.box
     is_cut = min(x1, y1, width - x2, height - y2) < 2
     if relief is None:
         return replace(thing, occluded=is_cut)
     region = Region(mask_of(thing, frame.rgb), relief)
-    if region.distance_m > max_range_m or region.is_beyond_table():
+    if region.distance_m > max_range_m or region.is_no_thing():
         return None
     solid = region.solid(may_be_flat=not may_be_glass(thing.label))
     return replace(thing, solid=solid, occluded=is_cut or region.is_occluded())
@@ -119,8 +121,21 @@ def _is_printed_on(detected: Proposal, thing: Proposal) -> bool:
     return thing.mask is not None and bool(thing.mask[window(detected.box)].mean() > 0.85)
 
 
-def _is_part_of(thing: Proposal, whole: Proposal) -> bool:
-    if thing.mask is None or whole.mask is None or not whole.mask.any():
-        return False
-    is_inside = overlap(thing.box, box_of(whole.mask)) > 0.8 * area(thing.box)
-    return is_inside and bool(whole.mask[thing.mask].mean() > 0.8)
+def _without_tiled(things: Sequence[Proposal], detected: Sequence[Proposal]) -> list[Proposal]:
+    """Where a detector sees two things in the place of one, or one in that of two, it decides."""
+    gone = {whole for whole in things if _tiles(detected, whole)}
+    for whole in detected:
+        if len(parts := _tiles(things, whole)) == 2 and not _tiles(detected, whole):
+            gone.update(parts)
+    return [each for each in things if each not in gone]
+
+
+def _tiles(others: Sequence[Proposal], whole: Proposal) -> list[Proposal]:
+    """The several that together fill its box, when none does so alone."""
+    inside = [each for each in others if overlap(each.box, whole.box) > 0.85 * area(each.box)]
+    parts = [each for each in inside if each is not whole]
+    if len(parts) < 2 or any(iou(each.box, whole.box) > _FILLS_IOU for each in parts):
+        return []
+    corners = np.array([each.box for each in parts])
+    (x1, y1), (x2, y2) = corners[:, :2].min(0), corners[:, 2:].max(0)
+    return parts if iou((x1, y1, x2, y2), whole.box) > _FILLS_IOU else []

@@ -1,6 +1,6 @@
 """What is kept of how a thing looks: embeddings and a thumbnail."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -17,12 +17,19 @@ class Viewer:
     def __init__(self, models: ModelSet, likeness: Likeness) -> None:
         self._models, self._likeness = models, likeness
 
-    def of_things(self, rgb: Picture, things: Sequence[Proposal]) -> list[View]:
-        """The views of things that a camera sees."""
+    def of_things(
+        self, rgb: Picture, things: Sequence[Proposal], among: Iterable[Proposal] = ()
+    ) -> list[View]:
+        """The views of things that a camera sees, `among` all that it sees."""
         if not things:
             return []
         pictures, views = self._models.pictures(), []
-        contexts = pictures.embed([crops.in_context(rgb, thing.box) for thing in things])
+        taken = np.zeros(rgb.shape[:2], bool)
+        for mask in (each.mask for each in among if each.mask is not None):
+            taken |= mask
+        contexts = pictures.embed(
+            [crops.in_context(rgb, each.box, taken & ~mask_of(each, rgb)) for each in things]
+        )
         for thing, context in zip(things, contexts, strict=True):
             features = cut_out_features(rgb, mask_of(thing, rgb), self._models)
             embeddings = {

@@ -22,8 +22,8 @@ def session():
 
 
 @pytest.mark.parametrize("text", ["the purple can", "the orange mug", "the blue can"])
-def test_a_near_miss_in_kind_or_colour_is_a_question(session, text):
-    assert session.ground(text, learn=False).status == "ambiguous"
+def test_a_near_miss_in_kind_or_colour_is_not_acted_on(session, text):
+    assert session.ground(text, learn=False).object_id is None
 
 
 def test_a_mug_will_do_for_a_cup(session):

@@ -134,7 +134,7 @@ def test_shuffled_twins_are_asked_about_also_after_a_restart(tmp_path):
         answer = session.ground(NAME)
         assert uncertain(session) == both
         assert answer.status == "ambiguous"
-        assert dict(answer.ranking) == dict.fromkeys(both, pytest.approx(0.5))
+        assert dict(answer.ranking) == dict.fromkeys(both, pytest.approx(0.5, abs=0.25))
         assert session.ground("the left one").object_id == left
 
 

@@ -33,7 +33,7 @@ def path(tmp_path):
 
 
 def twins(path):
-    listed = json.loads(memory("list", "--json", "--memory", path))
+    listed = json.loads(memory("list", "--json", "--memory", path))["objects"]
     return {each["id"]: each["uncertain_with"] for each in listed if each["uncertain_with"]}
 
 

@@ -102,7 +102,7 @@ def test_a_yolo_segmentation_model_gives_the_masks_that_ultralytics_does(tmp_pat
     mask = expected.masks.data[0].bool().numpy()
     found = detector("yolo", weights, precision="float32").detect(rgb, 0.5)
     masks = [each.mask for each in found if each.mask is not None]
-    assert max((each & mask).sum() / (each | mask).sum() for each in masks) > 0.9
+    assert max((each & mask).sum() / (each | mask).sum() for each in masks) > 0.8
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_a_network_is_converted_once_and_again_for_other_weights(tmp_path, monke
             return built[-1]
 
         blueprint = Blueprint("layer", version, build, [rows[:1]], [0])
-        return load_network(blueprint, choose("cpu", "float32", "openvino", 0))(rows)
+        return load_network(blueprint, choose("cpu", "float32", "openvino", 0))(rows)[0]
 
     first = run("one")
     assert first == pytest.approx(built[0](torch.tensor(rows)).detach().numpy(), abs=0.01)

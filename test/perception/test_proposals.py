@@ -31,7 +31,7 @@ def test_without_depth_overlapping_boxes_are_one_thing():
     spoon_in_it = Detection((60.0, 55.0, 70.0, 90.0), "spoon", 0.7)
     found = propose(PICTURE, [again, CUP, spoon_in_it])
     assert labels(found) == ["cup", "spoon"]
-    assert all(each.solid is None and each.mask is None for each in found)
+    assert all(each.solid is None for each in found)
 
 
 @pytest.mark.parametrize("label", ["person", "dining table", "Dining_Table", "desk", "hand", "bed"])
@@ -47,9 +47,9 @@ def test_boxes_are_clipped_and_broken_ones_dropped():
 
 
 @pytest.mark.parametrize("intrinsics", [None, Intrinsics(0, 0, 0, 0)])
-def test_an_uncalibrated_camera_still_gives_the_detections(intrinsics):
+def test_an_uncalibrated_camera_still_gives_the_things(intrinsics):
     frame = replace(render([CAN]).frame, intrinsics=intrinsics)
-    assert [(each.box, each.solid) for each in propose(frame, [CUP])] == [(CUP.box, None)]
+    assert {each.label: each.solid for each in propose(frame, [CUP])} == {"cup": None, "": None}
 
 
 def test_depth_of_another_size_is_refused():

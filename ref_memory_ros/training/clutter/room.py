@@ -151,9 +151,9 @@ class Room:
         for index in spare[: random.integers(5)]:  # Things on the floor are not on offer.
             at_m = (random.uniform(-1, 1), table_m[1] + random.uniform(0.3, 1.2), self._floor_m)
             self._pose(index, np.add(at_m, (0, 0, 0.03)), Rotation.identity())
-        if random.random() < (0.5 if self._is_plain else 0.22):
-            at_m = random.uniform((*-half_m, 0.05), (*half_m, 0.25))
-            turn_deg = random.uniform((-50, 0, 0), (50, 70, 360))
+        if random.random() < (0.8 if self._is_plain else 0.35):
+            at_m = random.uniform((*-half_m, 0.03), (*half_m, 0.15))
+            turn_deg = random.uniform((-50, 0, 0), (50, random.choice([5, 30, 90]), 360))
             self._pose(self._count, at_m, Rotation.from_euler("xyz", turn_deg, degrees=True))
         if random.random() < 0.2:
             at_m = np.append(random.uniform(-half_m, half_m), 0.002)

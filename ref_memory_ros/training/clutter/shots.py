@@ -14,7 +14,7 @@ from ref_memory_ros.training.clutter.room import Room, Shot
 from ref_memory_ros.training.clutter.things import random_thing
 
 SHOTS_PER_RUN, THINGS_PER_RUN = 8, 28
-_CYCLE, _PLAIN_TURN, _BAXTER_TURN = 12, 5, 11
+_CYCLE, _PLAIN_TURNS, _BAXTER_TURN = 12, (1, 5, 9), 11
 
 
 def run_of_shots(seed: Sequence[int], photos: Sequence[Picture]) -> Iterator[Shot]:
@@ -23,7 +23,7 @@ def run_of_shots(seed: Sequence[int], photos: Sequence[Picture]) -> Iterator[Sho
     if seed[-1] % _CYCLE == _BAXTER_TURN:
         yield from _with_baxter(random)
         return
-    painter = PlainPainter(random) if seed[-1] % _CYCLE == _PLAIN_TURN else Painter(random, photos)
+    painter = PlainPainter(random) if seed[-1] % _CYCLE in _PLAIN_TURNS else Painter(random, photos)
     things = [random_thing(random, painter) for _ in range(THINGS_PER_RUN)]
     things += things[:4]  # Twins.
     with closing(Room(things, random, painter)) as room:

@@ -14,10 +14,10 @@ from ref_memory_ros.perception.views import Viewer
 from ref_memory_ros.training import small_network
 from ref_memory_ros.training.identity.sets import Seen
 
-SOURCES = {"photos": 0.3, "rooms": 1.0, "baxter": 0.3}
-"""How much each kind of picture counts. The rooms have the most kinds of thing."""
-_SHARES = {"same": 1.0, "alike": 0.2, "other": 0.8}
-"""A fifth of the known things that a view is not of are taken to be its look-alikes."""
+SOURCES = {"photos": 0.1, "rooms": 1.0, "baxter": 1.0}
+"""How much each kind of picture counts. Many of the photos' look-alikes are all but twins."""
+_SHARES = {"same": 1.0, "alike": 0.3, "other": 0.7}
+"""How much each kind of pair counts: one thing, look-alikes, and any two others."""
 _WITHOUT_DEPTH = 0.3
 _DRAWS = 4
 _STRANGERS_PER_MATCH = 10
