@@ -109,10 +109,10 @@ class Region:
             off = read & self._is_off(self._plane)
             if off.sum() < max(least, 0.4 * read.sum()):
                 is_flat = read.sum() >= max(least, _FLAT_SHARE * cells.sum())
-                return read if is_flat else np.zeros_like(read)
+                return np.asarray(read & is_flat)
             read = off
         if read.sum() < least:
-            return np.zeros_like(read)
+            return np.zeros(read.shape, bool)
         inverse = np.where(read, 1 / self._points_m[..., 2], 0).astype(np.float32)
         farther = cv2.dilate(inverse, np.ones((3, 3), np.uint8)) - inverse
         is_smooth = read & (farther < 2 * _SURFACE_STEP * inverse)

@@ -65,4 +65,5 @@ def _bins_of(name: str) -> Floats:
 
 def _shared(values: Floats, bins: int) -> Floats:
     """Each value from 0 to 1, split between the two nearest of evenly spaced bins."""
-    return np.clip(1 - np.abs(values.clip(0, 1)[:, None] * (bins - 1) - np.arange(bins)), 0, 1)
+    gaps = np.abs(values.clip(0, 1)[:, None] * (bins - 1) - np.arange(bins))
+    return np.asarray(np.clip(1 - gaps, 0, 1))

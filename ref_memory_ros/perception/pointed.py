@@ -41,7 +41,7 @@ def region_of(where: Sequence[float], frame: Frame) -> Box:
             numbers = point_m[:2] / max(point_m[2], 0) * frame.intrinsics[:2] + frame.intrinsics[2:]
     (height, width), (x, y) = frame.rgb.shape[:2], numbers.tolist()
     if not (0 <= x < width and 0 <= y < height):
-        raise InputError(f"That is outside the camera's {width}x{height} picture.")
+        raise InputError(f"That is outside the {width}x{height} picture, so nothing has changed.")
     if frame.depth_m is not None and frame.depth_m[int(y), int(x)] > distance_m + _IN_THE_AIR_M:
         raise InputError(_NOTHING_THERE)
     return x, y, x, y
@@ -58,7 +58,7 @@ class _Pin:
             return False
         contrast = float(self.looks.var(axis=(0, 1)).mean()) ** 0.5
         difference = float(np.square(_surroundings(rgb, box) - self.looks).mean()) ** 0.5
-        return difference < max(0.6 * contrast, _NOISE_LEVELS)
+        return bool(difference < max(0.6 * contrast, _NOISE_LEVELS))
 
 
 class PointedThings:

@@ -85,7 +85,9 @@ class Scene:
     def ask_perception(self, where: Sequence[float]) -> tuple[Sight, int]:
         """`Perceiver.add_missed`, in the perception node. The executor must be running."""
         if not self._track_thing.service_is_ready():
-            raise InputError("There is no object where you pointed, and no perception node to ask.")
+            raise InputError(
+                "No perception node can look where you pointed, so nothing has changed."
+            )
         arrived = threading.Event()
         call = self._track_thing.call_async(TrackThing.Request(where=list(map(float, where))))
         call.add_done_callback(lambda _: arrived.set())

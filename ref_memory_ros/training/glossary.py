@@ -55,10 +55,10 @@ def train(samples: Sequence[Sample], tables: int, seed: int, models: ModelSet) -
         looks = Looks(embedding, colours.histogram(crop.rgb, mask_of(crop.thing, crop.rgb))[None])
         for part, phrase, fits in _requests(crop, kinds, dice):
             rows[part].append((glossary.features(phrase, looks, captions)[part][0], fits))
-    calibrations = {
-        part: small_network.fit(*map(np.array, zip(*each, strict=True)), decay=1e-5)
-        for part, each in rows.items()
-    }
+    calibrations = {}
+    for part, own in rows.items():
+        features, truths = map(np.array, zip(*own, strict=True))
+        calibrations[part] = small_network.fit(features, truths, decay=1e-5)
     return replace(glossary, calibrations=calibrations)
 
 

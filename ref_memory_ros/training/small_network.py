@@ -36,10 +36,10 @@ def fit(
             logits + output[-1], wanted, shares / shares.mean()
         )
         total = total + decay * (hidden[:-1].square().sum() + output[:-1].square().sum())
-        total.backward()  # type: ignore[no-untyped-call]
+        total.backward()
         return total
 
-    optimiser.step(loss)  # type: ignore[no-untyped-call]
+    optimiser.step(loss)
     first, last = hidden.detach().numpy(), output.detach().numpy()
     first[:-1] /= spread[:, None]
     first[-1] -= mean @ first[:-1]

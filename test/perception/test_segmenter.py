@@ -1,4 +1,4 @@
-"""What the segmenter makes of rendered tables, which are flat in colour and so hard for it."""
+"""What the segmenter makes of ray-cast tables, which are like none that it was trained on."""
 
 from dataclasses import replace
 
@@ -19,9 +19,9 @@ from rendering import (
     box,
     cylinder,
     mug,
-    render,
     rod,
 )
+from scenes import photograph as render
 
 from ref_memory_ros.core.geometry import iou
 from ref_memory_ros.core.types import Detection

@@ -39,7 +39,8 @@ class Votes:
     def elect(self) -> Floats:
         """N x 4: the mean box of each group of cells that agree, the strongest first."""
         order = np.argsort(-self.strengths)[: (self.strengths > _LEAST_VOTE).sum()]
-        boxes, weights, elected = self.boxes[order], self.strengths[order] ** 2, []
+        boxes, weights = self.boxes[order], self.strengths[order] ** 2
+        elected: list[Floats] = []
         while len(boxes) and len(elected) < MOST_THINGS:
             agree = _ious(boxes[:1], boxes)[0] > _SAME_BOX_IOU
             agree[0] = True
@@ -99,7 +100,7 @@ def without_specks(logits: Floats) -> Floats:
         return logits
     areas = stats[1:, cv2.CC_STAT_AREA]
     is_speck = np.append(False, areas < 0.08 * areas.max())
-    return np.where(is_speck[parts], -np.abs(logits), logits)
+    return np.where(is_speck[parts.astype(int)], -np.abs(logits), logits)
 
 
 def distinct(found: Sequence[Candidate], scores: Floats, min_score: float) -> list[int]:

@@ -28,7 +28,7 @@ class _Residual(nn.Sequential):
         super().__init__(_conv(width, width // 2, gap=gap), _conv(width // 2, width))
 
     def forward(self, maps: Tensor) -> Tensor:
-        change: Tensor = super().forward(maps)
+        change: Tensor = self[1](self[0](maps))
         return maps + change
 
 

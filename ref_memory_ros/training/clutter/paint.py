@@ -59,7 +59,7 @@ class Painter:
             picture = self._mottled(self.colour(), side).astype(float)
         elif draw < 0.88:
             tile = self._pattern(self.colour(), self.colour())
-            repeats = random.integers(4, 16)
+            repeats = int(random.integers(4, 16))
             picture = cv2.resize(np.tile(tile, (repeats, repeats, 1)), (side, side)).astype(float)
             picture += random.uniform(0, 0.8) * (picture.mean((0, 1)) - picture)
         else:
@@ -68,7 +68,9 @@ class Painter:
         for _ in range(random.integers(0, 5) * (random.random() < 0.5)):
             at = random.integers(side)
             picture[at : at + random.integers(1, 3)] *= random.uniform(0.4, 0.9)
-        return np.ascontiguousarray(np.rot90(picture.clip(0, 255), random.integers(4)), np.uint8)
+        return np.ascontiguousarray(
+            np.rot90(picture.clip(0, 255), int(random.integers(4))), np.uint8
+        )
 
     def backdrop(self) -> Picture:
         """For a floor, a wall or furniture."""
@@ -109,7 +111,7 @@ class Painter:
         return np.where(inked[..., None], ink, ground).astype(np.uint8)
 
     def _cutting(self, side: int) -> Picture:
-        photo = self._photos[self._random.integers(len(self._photos))]
+        photo = self._photos[int(self._random.integers(len(self._photos)))]
         span = int(min(photo.shape[:2]) * self._random.uniform(0.25, 1))
         top, left = (self._random.integers(each - span + 1) for each in photo.shape[:2])
         part = cv2.resize(photo[top : top + span, left : left + span], (side, side))

@@ -69,11 +69,12 @@ class Room:
         mujoco.mj_forward(self._model, self._data)
         rgb, depth_m = self._renderer.draw(view, whole_room=random.random() < 0.8)
         geoms = self._renderer.geom_ids(view)
-        rgb, depth_m, geoms = (np.rot90(each, turns).copy() for each in (rgb, depth_m, geoms))
+        rgb, depth_m = np.rot90(rgb, turns).copy(), np.rot90(depth_m, turns).copy()
+        geoms = np.rot90(geoms, turns)
         labels = geoms + 1 - len(_FURNITURE)
         labels[(labels < 0) | ~np.isin(labels, self._on_table)] = 0
         if self._is_plain:
-            rgb, depth_m, labels = (each[::2, ::2].copy() for each in (rgb, depth_m, labels))
+            rgb, depth_m, labels = rgb[::2, ::2].copy(), depth_m[::2, ::2], labels[::2, ::2]
             depth_m += random.uniform(0, 0.003) * random.standard_normal(depth_m.shape) * depth_m**2
         elif random.random() < 0.9:
             rgb = spoil_colour(rgb, random)
@@ -149,8 +150,8 @@ class Room:
                 self._on_table.append(index + 1)
         table_m = self._model.geom("table").size[:2]
         for index in spare[: random.integers(5)]:  # Things on the floor are not on offer.
-            at_m = (random.uniform(-1, 1), table_m[1] + random.uniform(0.3, 1.2), self._floor_m)
-            self._pose(index, np.add(at_m, (0, 0, 0.03)), Rotation.identity())
+            aside_m = (random.uniform(-1, 1), table_m[1] + random.uniform(0.3, 1.2), self._floor_m)
+            self._pose(index, np.add(aside_m, (0, 0, 0.03)), Rotation.identity())
         if random.random() < (0.8 if self._is_plain else 0.35):
             at_m = random.uniform((*-half_m, 0.03), (*half_m, 0.15))
             turn_deg = random.uniform((-50, 0, 0), (50, random.choice([5, 30, 90]), 360))
@@ -184,7 +185,7 @@ class Room:
             loss[1 : len(_FURNITURE)] = 2
         for index, thing in enumerate(self._things, len(_FURNITURE)):
             loss[index] = random.uniform(0.5, 1.2) if thing.is_clear else loss[index]
-        return loss
+        return np.asarray(loss)
 
     def _box(
         self, random: Random, name: str, center_m: Sequence[float], half_m: Sequence[float]

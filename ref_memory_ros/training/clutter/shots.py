@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from ref_memory_ros.core.types import Picture
 from ref_memory_ros.sim.generated import generate_items
+from ref_memory_ros.sim.robot_model import SIDES
 from ref_memory_ros.sim.world import World
 from ref_memory_ros.training.clutter.paint import Painter, PlainPainter
 from ref_memory_ros.training.clutter.room import Room, Shot
@@ -33,7 +34,7 @@ def run_of_shots(seed: Sequence[int], photos: Sequence[Picture]) -> Iterator[Sho
 
 def _with_baxter(random: np.random.Generator) -> Iterator[Shot]:
     seed = int(random.integers(2**31))
-    side, noise_m = ("left", "right")[seed % 2], random.choice([0, 0.002])
+    side, noise_m = SIDES[seed % 2], random.choice([0, 0.002])
     with World(generate_items(seed, 5, 1), seed, side=side, depth_noise_m=noise_m) as world:
         limb = world.robot.limbs[side]
         limb.set_speed_ratio(1)

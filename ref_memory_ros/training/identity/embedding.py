@@ -48,7 +48,7 @@ def fit(features: Floats, things: np.ndarray, steps: int, seed: int) -> list[Flo
         one, other = nn.functional.normalize(network(rows[pairs.T]), dim=-1)
         logits, own = one @ other.T / _TEMPERATURE, torch.arange(len(pairs))
         optimiser.zero_grad()
-        nn.functional.cross_entropy(logits, own).backward()  # type: ignore[no-untyped-call]
+        nn.functional.cross_entropy(logits, own).backward()
         optimiser.step()
         schedule.step()
     layers = [torch.vstack([each.weight.T, each.bias]).detach().numpy() for each in (first, second)]

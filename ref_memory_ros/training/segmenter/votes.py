@@ -52,7 +52,7 @@ def fit(examples: Sequence[Example], steps: int, seed: int, dtype: torch.dtype) 
     """A third of the pictures are shown without their depth."""
     torch.manual_seed(seed)
     random, network = np.random.default_rng(seed), BoxVotes()
-    network = network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = network.to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, steps, pct_start=0.08)
     for _ in trange(steps, desc="Training", disable=None):
@@ -65,7 +65,7 @@ def fit(examples: Sequence[Example], steps: int, seed: int, dtype: torch.dtype) 
         with torch.autocast("cpu", dtype, enabled=dtype != torch.float32):
             votes = network(*inputs)
         optimiser.zero_grad()
-        _loss(votes, batch).backward()  # type: ignore[no-untyped-call]
+        _loss(votes, batch).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimiser.step()
         schedule.step()
