@@ -19,6 +19,8 @@ LIKELY_UP = np.array([0.0, -0.8, -0.6])
 TABLE_HEIGHT_M = 0.3
 LOW_TABLE_HEIGHT_M = 0.08
 TABLE_AREA_M2 = 0.2
+BEND_M = 0.03
+"""How far a depth camera may bend a table. Its far corner can then look like another plane."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,8 @@ def find_support(cloud: Cloud, max_range_m: float, up_hint: Floats | None = None
 
     `up_hint` is believed only if some plane agrees with it.
     """
-    planes = _find_planes(cloud, max_range_m)
+    found = _find_planes(cloud, max_range_m)
+    planes = [each for each in found if not any(_is_part_of(each, other) for other in found)]
     if not planes:
         return None
     hinted = [] if up_hint is None else [each for each in planes if each.up @ up_hint > PARALLEL]
@@ -83,6 +86,14 @@ def find_support(cloud: Cloud, max_range_m: float, up_hint: Floats | None = None
         if rise_m > TABLE_HEIGHT_M or (is_main and rise_m > LOW_TABLE_HEIGHT_M):
             support = plane
     return support
+
+
+def _is_part_of(plane: Plane, larger: Plane) -> bool:
+    if larger.share <= plane.share or larger.up @ plane.up < PARALLEL:
+        return False
+    outline_m = plane.in_camera_m(np.pad(plane.outline_m, ((0, 0), (0, 1))))
+    heights_m = larger.local_m(outline_m)[:, 2]
+    return bool(heights_m.min() < BEND_M and heights_m.max() > -BEND_M)
 
 
 def _find_planes(cloud: Cloud, max_range_m: float) -> list[Plane]:

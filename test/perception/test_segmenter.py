@@ -246,3 +246,12 @@ def test_a_fist_that_the_detector_reports_is_no_object():
     fist = ball(0.2, -0.1, 0.09, SKIN)
     view = render([CAN, fist])
     assert_finds(view, CAN, detections=[Detection(view.box_of(fist), "person", 0.9)])
+
+
+@pytest.mark.parametrize("bend_m", [0.015, 0.03])
+def test_a_table_that_the_camera_bends_at_one_corner_keeps_its_things(bend_m):
+    far_can = cylinder(-0.35, 0.3, 0.065, 0.1)
+    view = render([CARTON, CAN, far_can], noise_m=0.001)
+    rows, columns = np.indices(view.owner.shape) / np.reshape(view.owner.shape, (2, 1, 1))
+    view.frame.depth_m[:] -= 2 * bend_m * (rows + columns - 1.2).clip(min=0)
+    assert_finds(view, CARTON, CAN, far_can)

@@ -60,6 +60,8 @@ class Candidate:
     mask: Mask
     """Both are at the size of SAM's output."""
     features: Floats
+    rank: int
+    """Which of the elected boxes it answers."""
 
 
 def candidates(votes: Votes, boxes: Floats, outlines: Outlines) -> list[Candidate]:
@@ -89,7 +91,7 @@ def candidates(votes: Votes, boxes: Floats, outlines: Outlines) -> list[Candidat
                 np.log1p(backing.sum()) / 5,
                 min(x1, y1, 1 - x2, 1 - y2) < 0.005,
             ]
-            found.append(Candidate(logits, mask, np.array(features, np.float32)))
+            found.append(Candidate(logits, mask, np.array(features, np.float32), rank))
     return found
 
 

@@ -1,6 +1,7 @@
 """The default `Segmenter`."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -17,6 +18,7 @@ from ref_memory_ros.models.network import load_network
 from ref_memory_ros.models.runtime import Runtime
 from ref_memory_ros.models.sam import Encoding, Sam
 from ref_memory_ros.models.segmenter.candidates import (
+    FEATURES,
     Candidate,
     Votes,
     candidates,
@@ -29,6 +31,7 @@ from ref_memory_ros.models.segmenter.weights import SHIPPED, SegmenterWeights
 _TABLE_RANGE_M = 2.5
 _VOTE_WEIGHT, _USUAL_VOTE = 10.0, 0.82
 """On real tables the strongest vote, the first feature, says more than simulation shows."""
+_CLEAR_SCORE = 0.5
 _LARGEST_SHARE = 0.3
 """What a point gives that covers more of the picture than this is the table or a wall."""
 
@@ -71,14 +74,16 @@ class SamSegmenter:
     def segment(self, frame: Frame, min_score: float) -> list[Detection]:
         encoding = self._encoded(frame.rgb)
         votes = Votes.of(*self._votes(*self._backbones.inputs(frame, encoding)))
-        if not (found := self._backbones.candidates(encoding, votes)):
+        if not len(boxes := votes.elect()):
             return []
-        features = np.array([each.features for each in found])
-        scores = expit(self._judge(features) + _VOTE_WEIGHT * (features[:, 0] - _USUAL_VOTE))
-        masks = (
-            (_enlarged(found[index].logits, frame.rgb), float(scores[index]))
-            for index in distinct(found, scores, min_score)
-        )
+        outlines = self._backbones.sam.in_boxes(encoding, boxes)
+        kept = self._best(candidates(votes, boxes, outlines), max(min_score, _CLEAR_SCORE))
+        # In the box of a thing at the foot of a heap, SAM also outlines what lies on it.
+        taken = np.any([each.mask for each, _ in kept], axis=0)
+        rest = replace(outlines, logits=np.where(taken, -1 - abs(outlines.logits), outlines.logits))
+        rest.logits[[each.rank for each, _ in kept]] = -1
+        kept += self._best(candidates(votes, boxes, rest), min_score)
+        masks = ((_enlarged(each.logits, frame.rgb), score) for each, score in kept)
         return [Detection(box_of(mask), "", score, mask) for mask, score in masks if mask.any()]
 
     def outline(self, rgb: Picture, box: Box) -> Mask | None:
@@ -96,6 +101,11 @@ class SamSegmenter:
             logits = outlines.logits[0, (covers * is_fair * (covers <= _LARGEST_SHARE)).argmax()]
         mask = _enlarged(without_specks(logits), rgb)
         return mask if mask.any() else None
+
+    def _best(self, found: list[Candidate], min_score: float) -> list[tuple[Candidate, float]]:
+        features = np.reshape([each.features for each in found], (-1, FEATURES))
+        scores = expit(self._judge(features) + _VOTE_WEIGHT * (features[:, 0] - _USUAL_VOTE))
+        return [(found[each], float(scores[each])) for each in distinct(found, scores, min_score)]
 
     def _encoded(self, rgb: Picture) -> Encoding:
         """Outlines are mostly asked of the picture that has just been segmented."""
