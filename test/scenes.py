@@ -17,9 +17,10 @@ def photograph(shapes, **camera):
     """`render`, lit from one side, so that a model can tell a ball from a disc."""
     view = render(shapes, **camera)
     fx, fy, cx, cy = view.frame.intrinsics
-    rows, columns = np.indices(view.frame.depth_m.shape)
+    depth_m = render(shapes, **camera | {"noise_m": 0.0}).frame.depth_m
+    rows, columns = np.indices(depth_m.shape)
     rays = np.dstack([(columns - cx) / fx, (rows - cy) / fy, np.ones(rows.shape)])
-    normals = np.cross(*np.gradient(rays * view.frame.depth_m[..., None], axis=(0, 1)))
+    normals = np.cross(*np.gradient(rays * depth_m[..., None], axis=(0, 1)))
     normals /= np.linalg.norm(normals, axis=2, keepdims=True)
     light = np.nan_to_num(normals @ [-0.45, -0.7, -0.55]).clip(0)
     view.frame.rgb[:] = (view.frame.rgb * (0.4 + 0.7 * light[..., None])).clip(0, 255)

@@ -25,6 +25,8 @@ _THERE = 0.03, 0.004  # With a greater shortfall than this, a thing is not what 
 _NOT_THERE = 0.02
 # The least score at which something stands, beyond doubt, where a mention says.
 _IN_PLACE = 0.1
+# People name landmarks that they can see, so a poorer fit will do for one.
+_LANDMARK_THERE = 0.3
 # A thing that fits the words at these odds is as likely meant as something that is not there.
 _ABSENT_ODDS = 0.2
 
@@ -168,7 +170,7 @@ class _Reading:
         if (named := self._named(description)) is not None:
             return named
         head, scores = self.place(description)
-        if self.presence(head) < 0.5:
+        if self.presence(head) < _LANDMARK_THERE:
             return None
         if scores is None:
             scores = self._landmark_scores(head)
@@ -192,6 +194,13 @@ class _CameraReading(_Reading):
     """For things that a camera has seen, whose fit to any words the glossary can judge."""
 
     def chances(self, head: str) -> Floats:
+        """A landmark that geometry could not find stays in `head`, and must not pass for it."""
+        whole, description = self._chances(head), parse_description(head)
+        if description.anchors and description.head:
+            return np.minimum(whole, self._chances(description.head))
+        return whole
+
+    def _chances(self, head: str) -> Floats:
         looks = Looks(self._looks, np.array([each.colours for each in self._candidates]))
         if (patterned := self.has_pattern(head)) is None:
             return shipped_glossary().chances(head, looks, self._captions)

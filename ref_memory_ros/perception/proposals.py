@@ -88,6 +88,8 @@ class ThingFinder:
         elif not any(_is_printed_on(detected, each) for each in segments):
             if detected.mask is None and self._segmenter and is_sure:
                 detected = replace(detected, mask=self._segmenter.outline(frame.rgb, detected.box))
+            if is_sure:
+                things[:] = [each for each in things if not _is_piece_of(each, detected)]
             things.append(detected)
 
 
@@ -119,6 +121,13 @@ def _match(found: Detection | Proposal, things: Sequence[Proposal]) -> Proposal 
 def _is_printed_on(detected: Proposal, thing: Proposal) -> bool:
     """The segmenter sees one whole thing where the detector sees another within it."""
     return thing.mask is not None and bool(thing.mask[window(detected.box)].mean() > 0.85)
+
+
+def _is_piece_of(thing: Proposal, detected: Proposal) -> bool:
+    """The segmenter found only a part of what the detector sees whole."""
+    if thing.label or thing.mask is None or detected.mask is None:
+        return False
+    return bool(detected.mask[thing.mask].mean() > 0.85)
 
 
 def _without_tiled(things: Sequence[Proposal], detected: Sequence[Proposal]) -> list[Proposal]:
