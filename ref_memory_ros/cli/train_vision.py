@@ -62,7 +62,7 @@ def identity(
 
 def glossary(
     views: Views,
-    share: Share = 0.5,
+    share: Share = 0.1,
     tables: Annotated[int, typer.Option(min=1, help="How many are simulated.")] = 60,
     output: Output = Path("glossary.safetensors"),
     seed: Seed = 0,

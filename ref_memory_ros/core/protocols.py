@@ -26,7 +26,7 @@ class PictureEncoder(Protocol):
         """One unit vector a row."""
 
 
-class InstanceEncoder(PictureEncoder, Protocol):
+class InstanceEncoder(Protocol):
     def embed_cut_out(self, picture: Picture, cover: Floats) -> Floats:
         """Features of a thing on plain grey. `cover` is 1 on the thing and 0 beside it."""
 

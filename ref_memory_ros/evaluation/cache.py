@@ -17,7 +17,7 @@ from ref_memory_ros.core.protocols import (
 )
 from ref_memory_ros.core.settings import Settings
 from ref_memory_ros.core.types import Floats, Picture
-from ref_memory_ros.models import dino, sentences, siglip
+from ref_memory_ros.models import sentences, siglip
 from ref_memory_ros.models.files import default_cache
 from ref_memory_ros.models.loader import Models
 
@@ -44,9 +44,6 @@ class CachedEncoder:
                 self._database.executemany("REPLACE INTO embeddings VALUES (?, ?)", new.items())
             rows |= new
         return np.array([np.frombuffer(rows[key] or b"", "<f4") for key in keys])
-
-    def embed_cut_out(self, picture: Picture, cover: Floats) -> Floats:
-        return np.asarray(self._load().embed_cut_out(picture, cover))
 
     def _key(self, item: str | Picture) -> bytes:
         data = item.encode() if isinstance(item, str) else str(item.shape).encode() + item.tobytes()
@@ -83,7 +80,7 @@ class CachedModels:
         return self.cached(siglip.NAME, self._models.pictures)
 
     def instances(self) -> InstanceEncoder:
-        return self.cached(dino.NAME, self._models.instances)
+        return self._models.instances()
 
     def captions(self) -> TextEncoder:
         return self.cached(siglip.NAME, self._models.captions)

@@ -12,7 +12,7 @@ from scipy.special import expit, logsumexp, softmax
 from ref_memory_ros.core.small_network import SmallNetwork
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.texts import TextVectors
-from ref_memory_ros.grounding.yardsticks import COLOURS, NOUNS, THINGS, photo_of, print_of
+from ref_memory_ros.grounding.yardsticks import COLOURS, NOUNS, THINGS, print_of
 from ref_memory_ros.identity.colours import named_shares
 from ref_memory_ros.language.lettering import split_print
 from ref_memory_ros.language.mentions import parse_mention
@@ -23,9 +23,9 @@ PARTS = ("kind", "colour", "print")
 """What a description can say of a thing. Each has a calibration of its own."""
 _SCALE = 100.0
 """Logits for each unit of cosine: about SigLIP2's own."""
-_PLAIN_FIT = -1.0
+_PLAIN_FIT = -0.7
 """Things that score this well for a kind are all of that kind, and none more so than another."""
-_ON_REAL_TABLES = {"kind": (2.4, -2.1), "colour": (1.0, 1.5), "print": (1.0, 0.0)}
+_ON_REAL_TABLES = {"kind": (2.6, -2.0), "colour": (2.7, 4.8), "print": (1.0, 0.0)}
 """A gain and a shift of each log odds, chosen to keep wrong targets on real tables under 2%."""
 _COLOUR_GAIN = 1.5
 _SAYS_KIND, _SAYS_COLOUR = 0.7, 0.7
@@ -69,7 +69,7 @@ class Glossary:
         as_nouns = _SCALE * looks.embeddings @ self.nouns.T
         rivals, found = logsumexp(as_nouns, axis=1), {}
         if said - colours:
-            asked = _SCALE * looks.embeddings @ captions.of(photo_of(_OPENING.sub("", thing)))
+            asked = _SCALE * looks.embeddings @ captions.of(_OPENING.sub("", thing))
             # A paper cup is a cup, so it is no rival of one.
             if narrower := [at for at, each in enumerate(_NOUN_WORDS) if said - colours <= each]:
                 bare = logsumexp(as_nouns[:, narrower], axis=1)

@@ -47,9 +47,9 @@ PRINTS = _listed(
 )
 
 
-def photo_of(words: str) -> str:
-    """The prompt for a kind of thing."""
-    return f"a photo of a {words}."
+def colour_of(colour: str) -> str:
+    """The prompt for a colour. A kind needs none: on real tables, bare nouns do best."""
+    return f"a photo of a {colour} object."
 
 
 def print_of(words: str) -> str:

@@ -18,7 +18,8 @@ SHIPPED = Path(__file__).parents[1] / "weights" / "identity.safetensors"
 APPEARANCE, PRINT = "appearance", "print"
 """The names of the two learned embeddings start with these."""
 COLOURS = "colour-histogram-3"
-_INSTANCE_MODEL = "facebook/dinov2"
+_FORMAT_1 = "facebook/dinov2"
+"""An embedding that old memories hold, and that nothing reads."""
 _USUAL_GAP = 0.5
 
 
@@ -32,8 +33,6 @@ class Cosines:
     colours: Floats
     photo: Floats
     """Of SigLIP2 on photos that were given to `add_object` or `recognise`."""
-    instance: Floats
-    """Of DINOv2 on those photos."""
 
     @classmethod
     def of(cls, by_name: Mapping[str, Floats], shape: tuple[int, ...]) -> "Cosines":
@@ -57,9 +56,7 @@ def _role(name: str) -> str | None:
         return "colours"
     if name.startswith(PRINT):
         return "print"
-    if name.endswith((CONTEXT, DETAILS)):
-        return None
-    return "instance" if name.startswith(_INSTANCE_MODEL) else "photo"
+    return None if name.endswith((CONTEXT, DETAILS)) or name.startswith(_FORMAT_1) else "photo"
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +111,7 @@ def view_features(
 
 def photo_features(cosines: Cosines) -> Floats:
     """The shape of `cosines`, and then the features."""
-    return np.stack([cosines.photo, cosines.instance], axis=-1)
+    return cosines.photo[..., None]
 
 
 def _closeness(cosines: Floats) -> Floats:

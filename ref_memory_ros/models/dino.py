@@ -10,7 +10,7 @@ from PIL import Image
 from ref_memory_ros.core.types import Floats, Picture
 from ref_memory_ros.models.blueprint import Blueprint
 from ref_memory_ros.models.files import from_hub, hub_version
-from ref_memory_ros.models.network import embed_in_batches, load_network
+from ref_memory_ros.models.network import load_network
 from ref_memory_ros.models.pixels import IMAGENET, as_batch
 from ref_memory_ros.models.runtime import Runtime
 
@@ -21,16 +21,11 @@ SIDE = 112  # Larger pictures cost twice as much and told simulated things apart
 
 
 class Dino:
-    name = NAME
-
     def __init__(self, runtime: Runtime) -> None:
         example = np.zeros((2, 3, SIDE, SIDE), np.float32)
         version = hub_version(NAME)
         blueprint = Blueprint("dino-tokens", version, _Tokens, [example], [0], allows_int8=True)
         self._network = load_network(blueprint, runtime)
-
-    def embed(self, pictures: Sequence[Picture]) -> Floats:
-        return embed_in_batches(pictures, lambda batch: self._tokens(batch)[:, 0])
 
     def embed_cut_out(self, picture: Picture, cover: Floats) -> Floats:
         """Two unit vectors end to end: that of the whole, and the mean of the covered patches.

@@ -46,8 +46,8 @@ class Viewer:
 
     def embed_photo(self, crop: Picture) -> dict[str, Floats]:
         """The embeddings of `of_photo`, by model."""
-        encoders = self._models.pictures(), self._models.instances()
-        return {each.name: each.embed([crop])[0] for each in encoders}
+        pictures = self._models.pictures()
+        return {pictures.name: pictures.embed([crop])[0]}
 
     def of_box(self, rgb: Picture, box: Box) -> View:
         """The view that a camera would have of the thing in a box."""

@@ -42,8 +42,8 @@ def train(samples: Sequence[Sample], tables: int, seed: int, models: ModelSet) -
     """Kinds are calibrated on the real `samples`, and colours and print on simulated `tables`."""
     encoder, dice = models.captions(), random.Random(seed)
     glossary = Glossary(
-        encoder.embed([yardsticks.photo_of(each) for each in yardsticks.NOUNS]),
-        encoder.embed([yardsticks.photo_of(f"{each} object") for each in yardsticks.COLOURS]),
+        encoder.embed(yardsticks.NOUNS),
+        encoder.embed([yardsticks.colour_of(each) for each in yardsticks.COLOURS]),
         encoder.embed([yardsticks.print_of(each) for each in yardsticks.PRINTS]),
         {},
     )

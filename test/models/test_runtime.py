@@ -39,11 +39,14 @@ def test_the_default_runtime_embeds_as_the_models_own_libraries_do():
     pictures = plain.vision_model(**processor(images=PICTURES, return_tensors="pt")).pooler_output
     captions = plain.text_model(torch.tensor(tokens["input_ids"])).pooler_output
     meanings = from_hub(SentenceTransformer, sentences.NAME, device="cpu").encode(TEXTS)
-    instances = Models(Settings(engine="torch", precision="float32")).instances().embed(PICTURES)
+    ours, eager = (
+        np.array([each.instances().embed_cut_out(rgb, np.ones(rgb.shape[:2])) for rgb in PICTURES])
+        for each in (models, Models(Settings(engine="torch", precision="float32")))
+    )
     assert cosines(models.pictures().embed(PICTURES), pictures).min() > 0.99
     assert cosines(models.captions().embed(TEXTS), captions).min() > 0.99
     assert cosines(models.sentences().embed(TEXTS), meanings).min() > 0.99
-    assert cosines(models.instances().embed(PICTURES), instances).min() > 0.98
+    assert cosines(ours / np.sqrt(2), eager).min() > 0.98
 
 
 def test_a_network_is_converted_once_and_again_for_other_weights(tmp_path, monkeypatch):

@@ -20,7 +20,7 @@ _SHARES = {"same": 1.0, "alike": 0.3, "other": 0.7}
 """How much each kind of pair counts: one thing, look-alikes, and any two others."""
 _WITHOUT_DEPTH = 0.3
 _DRAWS = 4
-_STRANGERS_PER_MATCH = 10
+_STRANGERS_PER_MATCH = 200
 """For `recognise`: so many enrolled things are taken to be others, for each that is the same."""
 _UNKNOWN_M = np.full(3, np.nan)
 
