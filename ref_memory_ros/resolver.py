@@ -132,7 +132,8 @@ class Resolver:
             views = (
                 view.embeddings for view in identities.known.gallery.of(each) if not view.partial
             )
-            total += chance**2 * sum(view.get(name + CONTEXT, 0.0) for view in views)
+            # Steeply, or the many views of a doubtful object outweigh what is there to see.
+            total += chance**6 * sum(view.get(name + CONTEXT, 0.0) for view in views)
         return total / np.linalg.norm(total), looks.get(COLOURS)
 
     def _candidates(self, places: Mapping[int, Place]) -> list[Candidate]:

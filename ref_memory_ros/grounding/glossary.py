@@ -12,7 +12,7 @@ from scipy.special import expit, logsumexp, softmax
 from ref_memory_ros.core.small_network import SmallNetwork
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.texts import TextVectors
-from ref_memory_ros.grounding.yardsticks import COLOURS, NOUNS, THINGS, print_of
+from ref_memory_ros.grounding.yardsticks import ALSO_CALLED, COLOURS, NOUNS, THINGS, print_of
 from ref_memory_ros.identity.colours import named_shares
 from ref_memory_ros.language.lettering import split_print
 from ref_memory_ros.language.mentions import parse_mention
@@ -25,11 +25,13 @@ _SCALE = 100.0
 """Logits for each unit of cosine: about SigLIP2's own."""
 _PLAIN_FIT = -0.7
 """Things that score this well for a kind are all of that kind, and none more so than another."""
-_ON_REAL_TABLES = {"kind": (2.6, -2.0), "colour": (2.7, 4.8), "print": (1.0, 0.0)}
+_ON_REAL_TABLES = {"kind": (2.6, -2.2), "colour": (2.7, 3.2), "print": (1.0, 0.0)}
 """A gain and a shift of each log odds, chosen to keep wrong targets on real tables under 2%."""
 _COLOUR_GAIN = 1.5
 _SAYS_KIND, _SAYS_COLOUR = 0.7, 0.7
-_NOUN_WORDS = [frozenset(map(singular, words(noun))) for noun in NOUNS]
+_NOUN_WORDS = [
+    frozenset(map(singular, words(f"{noun} {ALSO_CALLED.get(noun, '')}"))) for noun in NOUNS
+]
 _SAME_COLOUR = {"gray": "grey", "clear": "transparent", "violet": "purple", "metal": "silver"}
 _OPENING = re.compile(r"^(?:(?:the|an?|my|our|this|that|some|\w+'s) )+")
 
@@ -77,7 +79,11 @@ class Glossary:
                 asked = (
                     np.minimum(asked, bare + _COLOUR_GAIN) if colours else np.maximum(asked, bare)
                 )
-            found["kind"] = np.minimum(asked - rivals, _PLAIN_FIT)[:, None]
+            # Nor is "can" a rival of "soda can", or "cup" of "mug".
+            wider = {*said, *(each for word in said for each in ALSO_CALLED.get(word, "").split())}
+            is_rival = [each not in wider or said - colours == {each} for each in NOUNS]
+            margins = asked - logsumexp(as_nouns[:, is_rival], axis=1)
+            found["kind"] = np.minimum(margins, _PLAIN_FIT)[:, None]
         if colours:
             own = self._colour_chances(looks)[:, [COLOURS.index(each) for each in colours]]
             found["colour"] = np.log(own.sum(1, keepdims=True).clip(1e-4, 0.5))

@@ -36,6 +36,15 @@ THINGS = _listed(
 """The robot may call a thing any of these."""
 NEVER_SAID = _listed("person, hand, dog, cat, bird, horse, cow, robot, table, chair, shadow")
 NOUNS = (*THINGS, *NEVER_SAID)
+ALSO_CALLED = {
+    "cube": "box block",
+    "block": "box cube",
+    "carton": "box",
+    "mug": "cup",
+    "cup": "mug",  # The handle is often out of sight.
+    "tin of food": "can",
+}
+"""Other words that are true of these nouns."""
 COLOURS = _listed(
     "red, orange, yellow, green, blue, purple, pink, brown, black, white, grey, silver, transparent"
 )

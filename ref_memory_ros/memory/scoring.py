@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from ref_memory_ros.core.geometry import area
 from ref_memory_ros.core.types import Floats, Track, View
 from ref_memory_ros.identity.likeness import Likeness, Seen, photo_features, view_features
 from ref_memory_ros.memory.gallery import Embeddings, Gallery
@@ -15,15 +16,18 @@ _SHORTLIST = 64
 """Each view is compared in full with the owners of this many stored ones, its most similar."""
 _UNKNOWN_M = (np.nan,) * 3
 # These three were chosen on real tables, where the model alone is too modest.
-_PRIOR = -3.3
+_PRIOR = -2.9
 """The log odds of an object with one view against a new thing, before a look."""
-_FAMILIARITY = 2.6
+_FAMILIARITY = 2.5
 """Times the log of its number of views: what has often been here is likely to be here again."""
 _SHARPNESS = 1.3
 _OTHER_COLOUR, _OTHER_COLOUR_COST = 0.65, 30.0
 """Below this cosine of the colours, the same shape and print do not make the same thing."""
 _SURE_ODDS, _BEYOND_SURE = 7.0, 0.4
 """Log odds above this differ mostly by chance, so only that share of the excess counts."""
+_CLEAR_SIDE_PX = 50, 75
+_MIDDLING = (0, 3.5, _SURE_ODDS), (0, 1.8, 0)
+"""What is taken off these log odds for a large view: a middling fit is then often a look-alike."""
 _TWIN_EVIDENCE = 7.0
 """Two objects whose views speak this much for each other cannot be told apart by looks."""
 _RIVALS = 6
@@ -57,6 +61,8 @@ class Known:
         counts = [len(self.gallery.of(each)) for each in object_ids]
         log_odds = evidence + _PRIOR + _FAMILIARITY * np.log(counts)
         log_odds -= (1 - _BEYOND_SURE) * (log_odds - _SURE_ODDS).clip(0)
+        clarity = np.interp([area(each.box) ** 0.5 for each in tracks], _CLEAR_SIDE_PX, (0, 1))
+        log_odds -= clarity[:, None] * np.interp(log_odds, *_MIDDLING)
         # Which of two exact twins a view fits better is chance.
         rivals = {pair for row in log_odds for pair in combinations(_best_few(row), 2)}
         for first, second in sorted(rivals):

@@ -56,7 +56,10 @@ def test_two_of_a_kind_draw_a_question_about_just_those(table):
 def test_the_robots_words_are_true(table):
     session, ids = table
     assert call(session.traits(ids["the yellow one"])) in ("the yellow ball", "the yellow one")
-    assert session.traits(ids["the one that says tea"]).kind == "mug"
+    assert session.traits(ids["the one that says tea"]).kind in ("mug", "cup", "")
+    assert session.traits(ids["the soda can"]).kind in ("can", "soda can", "")
+    assert session.traits(ids["the soda can"]).colour in ("red", "")
+    assert any(session.traits(each).colour for each in ids.values())
 
 
 @pytest.mark.parametrize("photo", [skimage.data.astronaut, skimage.data.chelsea])

@@ -31,10 +31,10 @@ def test_a_mug_will_do_for_a_cup(session):
     assert cup.status == "grounded" and cup.object_id == mug.object_id
 
 
-def test_a_yes_settles_a_near_miss(session):
+def test_a_click_settles_a_near_miss(session):
     pink_id = session.ground("the pink can", learn=False).object_id
     talk = Conversation(session)
     assert talk.respond("get the purple can").target is None
-    assert talk.respond("yes").target.id == pink_id
+    assert talk.correct(pink_id).target.id == pink_id
     assert talk.respond("get the purple can").target.id == pink_id
     assert session.unname("the purple can")

@@ -95,3 +95,9 @@ def test_a_place_that_nothing_fills_is_not_acted_on(session):
         "the left banana",
     ):
         assert session.ground(words).status != "grounded", words
+
+
+def test_a_landmark_is_never_fetched_in_place_of_the_thing(session):
+    _, can = look(session, *balls((0, 0)), cylinder(0.14, 0, 0.07, 0.11), **SHARP)
+    words = "the ball between the stapler and the green cylinder"
+    assert session.ground(words, learn=False).object_id != can

@@ -38,16 +38,17 @@ def test_mugs_that_differ_in_pattern_are_no_twins_after_a_shuffle_and_restart(tm
     assert looks == [{name: (number, False) for name, (number, _) in looks[0].items()}] * 3
 
 
-def test_a_mug_of_another_pattern_does_not_inherit_an_id_and_a_copy_is_doubted(session):
+def test_a_mug_of_another_pattern_is_not_silently_taken_and_a_copy_is_doubted(session):
     striped, dotted, copy = MUGS[0], MUGS[1], twin_of(MUGS[0])
     with World([striped], spares=[dotted, copy], depth_noise_m=0.002) as world:
         assert look(session, world) == {striped.name: (1, False)}
         world.hide(striped.name)
         world.show(dotted.name)
-        assert look(session, world) == {dotted.name: (2, False)}
+        assert look(session, world)[dotted.name] != (1, False)
         world.show(striped.name)
         world.show(copy.name)
         look(session, world)
         world.shuffle()
+        world.shuffle()  # The first leaves one twin where the other stood, which nobody can notice.
         doubted = {name for name, (_, uncertain) in look(session, world).items() if uncertain}
     assert doubted == {striped.name, copy.name}

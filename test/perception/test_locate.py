@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from rendering import BLUE, ball, box, cylinder, render, rod
+from scenes import photograph
 
 from ref_memory_ros.core.types import Intrinsics
 from ref_memory_ros.depth.cloud import make_cloud
@@ -53,7 +54,7 @@ def test_z_is_up_and_x_is_the_longer_level_side(yaw_deg):
 )
 def test_a_stacked_thing_reaches_down_only_to_what_it_stands_on(upper):
     lower = box(0, 0, (0.2, 0.15, 0.05))
-    below, above = solids(render([lower, upper]))
+    below, above = solids(photograph([lower, upper]))
     assert below.center_m == pytest.approx(lower.center, abs=0.005)
     assert above.center_m == pytest.approx(upper.center, abs=0.005)
 
