@@ -137,7 +137,10 @@ class Region:
         if abs(low_m) < 0.015:
             return 0.0
         footprint = scattered(local_m, 300)[:, :2].astype(np.float32)
-        outline = cv2.convexHull(footprint)
+        outline, sides_m = cv2.convexHull(footprint), cv2.minAreaRect(footprint)[1]
+        # Seen from above, a ball or a bowl shows nothing below its widest girth. At a slant, it
+        # does not show its whole depth either.
+        girth_m = min(max(sides_m), 1.5 * min(sides_m))
         around_m = scattered(plane.local_m(self._points_m[self._ring]), 200)
         under_m = [
             z_m
@@ -146,13 +149,11 @@ class Region:
         ]
         if len(under_m) >= _LEAST_READINGS:
             base_m = min(quantile(np.array(under_m), 0.8), low_m)
-            # Seen from above, a ball or a bowl shows nothing below its widest girth.
-            girth_m = min(cv2.minAreaRect(footprint)[1])
             if low_m - base_m < max(0.03, 0.7 * girth_m):
                 return base_m if abs(base_m) > 0.012 else 0.0
         if low_m < 0:
             return low_m
-        stands = low_m < 0.7 * min(high_m, *cv2.minAreaRect(footprint)[1])
+        stands = low_m < 0.7 * min(high_m, girth_m)
         lowest_m = local_m[local_m[:, 2] < low_m + 0.015]
         return 0.0 if stands or not _hangs(lowest_m, plane, self._cloud) else None
 
