@@ -27,7 +27,7 @@ _PLAIN_FIT = -0.7
 """Things that score this well for a kind are all of that kind, and none more so than another."""
 _ON_REAL_TABLES = {"kind": (2.6, -2.2), "colour": (2.7, 3.2), "print": (1.0, 0.0)}
 """A gain and a shift of each log odds, chosen to keep wrong targets on real tables under 2%."""
-_COLOUR_GAIN = 1.5
+_COLOUR_REACH = 1.5
 _SAYS_KIND, _SAYS_COLOUR = 0.7, 0.7
 _NOUN_WORDS = [
     frozenset(map(singular, words(f"{noun} {ALSO_CALLED.get(noun, '')}"))) for noun in NOUNS
@@ -75,13 +75,14 @@ class Glossary:
             # A paper cup is a cup, so it is no rival of one.
             if narrower := [at for at, each in enumerate(_NOUN_WORDS) if said - colours <= each]:
                 bare = logsumexp(as_nouns[:, narrower], axis=1)
-                # The right colour must not make a box of a ball.
-                asked = (
-                    np.minimum(asked, bare + _COLOUR_GAIN) if colours else np.maximum(asked, bare)
-                )
+                # The right colour must not make a box of a ball, nor a poor one unmake a box.
+                reach = (-_COLOUR_REACH, _COLOUR_REACH) if colours else (0, np.inf)
+                asked = bare + np.clip(asked - bare, *reach)
             # Nor is "can" a rival of "soda can", or "cup" of "mug".
             wider = {*said, *(each for word in said for each in ALSO_CALLED.get(word, "").split())}
-            is_rival = [each not in wider or said - colours == {each} for each in NOUNS]
+            is_rival = np.array([each not in wider or said - colours == {each} for each in NOUNS])
+            # Nor "salt shaker" of a box that says "salt".
+            is_rival &= [each.isdisjoint(set(words(printed)) - said) for each in _NOUN_WORDS]
             margins = asked - logsumexp(as_nouns[:, is_rival], axis=1)
             found["kind"] = np.minimum(margins, _PLAIN_FIT)[:, None]
         if colours:

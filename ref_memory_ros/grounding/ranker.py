@@ -29,7 +29,6 @@ _OWNERSHIP = 3.0
 _ASSUMED = 0.5
 _TIE_BREAK = 0.1
 _UNLIKELY = 0.003
-_PLAINLY_FITS = 0.7
 ECHO = 0.5
 """At this sentence cosine, words may be another wording of a name."""
 
@@ -164,12 +163,12 @@ def _is_vague(found: Findings) -> bool:
     appearance, subject = found.appearance, found.appearance.subject
     if appearance.spatial is not None or not is_literal(subject):
         return False
-    if appearance.chances is not None and subject.owner is None:
-        return not subject.content or int((appearance.chances > _PLAINLY_FITS).sum()) > 1
     fitting = appearance.fits > 0.5
     if subject.content and (fitting & found.rulings.own).sum() == 1:
         return False
-    names_a_kind = bool(kinds_and_colours(subject)[0])
+    # Where the chances are calibrated, two things that both fit share the probability anyway.
+    is_counted = appearance.chances is None or subject.owner is not None
+    names_a_kind = bool(kinds_and_colours(subject)[0]) and is_counted
     return not subject.content or (names_a_kind and int(fitting.sum()) > 1)
 
 
