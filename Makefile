@@ -21,7 +21,7 @@ libraries:
 	} || { echo "Install OSMesa, libGL and GLib with your package manager, and try again."; false; }
 
 setup: libraries .venv/installed
-	$(BIN)/ref-memory download --detector detr
+	$(BIN)/ref-memory download
 
 # No network namespace here: a browser must reach the console. The demo keeps to localhost itself.
 demo: setup
