@@ -20,3 +20,5 @@ class Blueprint:
     """Along these, the size of each input may differ from its example's."""
     allows_int8: bool = False
     """The accuracy benchmarks lose nothing if its linear layers run in int8."""
+    allows_bfloat16: bool = True
+    """If not, it runs in float32 where the others run in bfloat16."""

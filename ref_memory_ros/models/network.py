@@ -1,6 +1,7 @@
 """Runs a torch module on arrays, through the runtime's engine."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -22,6 +23,8 @@ class Network(Protocol):
 
 
 def load_network(blueprint: Blueprint, runtime: Runtime) -> Network:
+    if not blueprint.allows_bfloat16:
+        runtime = replace(runtime, dtype=torch.float32)
     if runtime.engine == "torch":
         return _TorchNetwork(blueprint.build(), runtime)
     remedy = f"Check that {default_cache()} can be written, or delete it, or set engine to 'torch'."

@@ -50,7 +50,10 @@ class Sam:
     def __init__(self, runtime: Runtime) -> None:
         (width, height), version = SIZE, f"{hub_version(NAME)} {SIZE}"
         picture = np.zeros((1, 3, height, width), np.float32)
-        blueprint = Blueprint("sam-encoder", version, _Encoder, [picture], [])
+        # In bfloat16 the coarse map is 17% off, and things in heaps are lost.
+        blueprint = Blueprint(
+            "sam-encoder", version, _Encoder, [picture], [], allows_bfloat16=False
+        )
         self._encoder = load_network(blueprint, runtime)
         maps = [
             np.zeros((1, channels, height // stride, width // stride), np.float32)

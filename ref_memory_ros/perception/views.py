@@ -3,12 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
+from ref_memory_ros.core.geometry import iou
 from ref_memory_ros.core.pictures import to_jpeg, window
 from ref_memory_ros.core.protocols import ModelSet
-from ref_memory_ros.core.types import CONTEXT, Box, Floats, Mask, Picture, Proposal, View
+from ref_memory_ros.core.types import CONTEXT, Box, Floats, Frame, Mask, Picture, Proposal, View
 from ref_memory_ros.identity import colours, crops
 from ref_memory_ros.identity.likeness import COLOURS, Likeness
+
+_TABLE_SHAPE = 384, 512
+"""In a picture of this shape, a thumbnail is as large as things on a table are."""
+_LEAST_SCORE, _SAME_BOX_IOU = 0.05, 0.6
 
 
 class Viewer:
@@ -56,12 +62,19 @@ class Viewer:
         return self.of_things(rgb, [Proposal(box, mask=mask)])[0]
 
     def of_thumbnail(self, crop: Picture) -> View:
-        """The same from a tight crop, whose corners stand in for its surroundings."""
-        (height, width), margin = crop.shape[:2], max(crop.shape[:2])
-        corners = np.median(crop[[0, 0, -1, -1], [0, -1, 0, -1]], axis=0)
-        rgb = np.full((height + 2 * margin, width + 2 * margin, 3), corners, np.uint8)
-        rgb[margin:-margin, margin:-margin] = crop
-        return self.of_box(rgb, (margin, margin, margin + width, margin + height))
+        """The same from a tight crop, which is laid on a plain table and found there."""
+        height, width = crop.shape[:2]
+        rows, columns = max(_TABLE_SHAPE[0], height), max(_TABLE_SHAPE[1], width)
+        x, y = (columns - width) // 2, (rows - height) // 2
+        box, segmenter = (x, y, x + width, y + height), self._models.segmenter()
+        rgb = np.full((rows, columns, 3), _ground_colour(crop), np.uint8)
+        rgb[window(box)] = crop
+        # An outline in so tight a box often takes in the table as well.
+        found = segmenter.segment(Frame(rgb), _LEAST_SCORE) if segmenter else []
+        best = max(found, key=lambda each: iou(each.box, box), default=None)
+        if best is None or iou(best.box, box) < _SAME_BOX_IOU:
+            return self.of_box(rgb, box)
+        return self.of_things(rgb, [Proposal(box, mask=best.mask)])[0]
 
 
 def cut_out_features(rgb: Picture, mask: Mask, models: ModelSet) -> Floats:
@@ -77,3 +90,9 @@ def mask_of(thing: Proposal, rgb: Picture) -> Mask:
     mask = np.zeros(rgb.shape[:2], bool)
     mask[window(thing.box)] = True
     return mask
+
+
+def _ground_colour(crop: Picture) -> Picture:
+    """The commonest colour along the edges, which is mostly the table's."""
+    rim = np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]])
+    return np.asarray(rim[np.exp(-np.square(cdist(rim, rim) / 20)).sum(axis=1).argmax()])
