@@ -27,7 +27,8 @@ _PLAIN_FIT = -0.7
 """Things that score this well for a kind are all of that kind, and none more so than another."""
 _ON_REAL_TABLES = {"kind": (2.6, -2.2), "colour": (2.7, 3.2), "print": (1.0, 0.0)}
 """A gain and a shift of each log odds, chosen to keep wrong targets on real tables under 2%."""
-_COLOUR_REACH = 1.5
+_COLOUR_REACH = -1.5, 1.0
+"""How far a colour word may lower and raise the score for the kind, in logits."""
 _SAYS_KIND, _SAYS_COLOUR = 0.7, 0.7
 _NOUN_WORDS = [
     frozenset(map(singular, words(f"{noun} {ALSO_CALLED.get(noun, '')}"))) for noun in NOUNS
@@ -76,7 +77,7 @@ class Glossary:
             if narrower := [at for at, each in enumerate(_NOUN_WORDS) if said - colours <= each]:
                 bare = logsumexp(as_nouns[:, narrower], axis=1)
                 # The right colour must not make a box of a ball, nor a poor one unmake a box.
-                reach = (-_COLOUR_REACH, _COLOUR_REACH) if colours else (0, np.inf)
+                reach = _COLOUR_REACH if colours else (0, np.inf)
                 asked = bare + np.clip(asked - bare, *reach)
             # Nor is "can" a rival of "soda can", or "cup" of "mug".
             wider = {*said, *(each for word in said for each in ALSO_CALLED.get(word, "").split())}

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
@@ -51,7 +52,10 @@ def test_plain_tables_are_scored_right_and_drawn(tmp_path):
     assert [figures[f"{each}_requests"] for each in kinds] == [11, 1, 7, 1]
     assert [figures[f"{each}_wrong"] for each in kinds] == [0] * 4
     assert figures["f1"] == figures["offered_right"] == 1
-    assert min(figures["named_right"], figures["described_right"]) > 0.8
+    assert figures["described_right"] > 0.8
+    # A thing that has been seen once may draw a question.
+    assert figures["named_right"] == pytest.approx(1 - figures["named_asked"])
+    assert figures["named_right"] > 0.5
     assert len(list((tmp_path / "drawn").glob("*.png"))) == 3
 
 

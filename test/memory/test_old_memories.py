@@ -6,9 +6,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from rendering import BLUE, box
+from scenes import photograph
 from typer.testing import CliRunner
 
 from ref_memory_ros.cli.main import app
+from ref_memory_ros.core.pictures import read_picture
+from ref_memory_ros.core.settings import Settings
+from ref_memory_ros.identity.likeness import COLOURS, load_likeness
+from ref_memory_ros.models.loader import Models
+from ref_memory_ros.perception.proposals import propose
+from ref_memory_ros.perception.views import Viewer
 from ref_memory_ros.session import Session
 from ref_memory_ros.sim.generated import make_item, twin_of
 from ref_memory_ros.sim.world import World
@@ -48,6 +56,15 @@ def test_its_names_find_their_things_on_another_table(path):
             center_m = solids[session.ground(name).object_id].center_m
             assert np.linalg.norm(center_m - world.center_m(item.name)) < 0.03
         assert session.ground("my lucky one", "bo").status == "ambiguous"
+
+
+def test_a_tight_thumbnail_of_a_slanting_thing_gives_the_view_that_the_camera_had():
+    viewer = Viewer(Models(Settings()), load_likeness())
+    frame = photograph([box(0, 0, (0.2, 0.03, 0.02), BLUE, yaw_deg=40)], size=(640, 480)).frame
+    (seen,) = viewer.of_things(frame.rgb, propose(frame, []))
+    remade = viewer.of_thumbnail(read_picture(seen.thumbnail_jpeg))
+    for name in (COLOURS, load_likeness().names[0]):
+        assert seen.embeddings[name] @ remade.embeddings[name] > 0.85
 
 
 def test_its_twins_stay_in_doubt_in_the_file_and_in_its_export(path, tmp_path):

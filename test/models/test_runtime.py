@@ -67,6 +67,17 @@ def test_a_network_is_converted_once_and_again_for_other_weights(tmp_path, monke
     assert run("two") != pytest.approx(first)
 
 
+def test_a_network_that_bfloat16_would_spoil_runs_in_float32():
+    layer, rows = torch.nn.Linear(128, 16), np.linspace(0, 1, 128, dtype=np.float32)[None]
+    exact, coarse = (
+        layer(torch.tensor(rows)).detach().numpy(),
+        choose("cpu", "bfloat16", "torch", 0),
+    )
+    for allows in (True, False):
+        blueprint = Blueprint("layer", "", lambda: layer, [rows], [], allows_bfloat16=allows)
+        assert np.allclose(load_network(blueprint, coarse)(rows)[0], exact, atol=1e-6) != allows
+
+
 @pytest.mark.parametrize(
     ("features", "chosen"),
     [
