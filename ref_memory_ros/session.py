@@ -1,6 +1,5 @@
 """The library's front door: see things, resolve references to them, and be corrected."""
 
-import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -9,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ref_memory_ros.core.clock import OnwardClock
+from ref_memory_ros.core.errors import LimitError
 from ref_memory_ros.core.pictures import (
     check_box,
     check_picture,
@@ -46,12 +47,12 @@ class Session:
         settings: Settings,
         models: ModelSet,
         ranker: Ranker | None = None,
-        clock: Callable[[], float] = time.time,
+        clock: Callable[[], float] | None = None,
     ) -> None:
         self.settings = settings
-        self.clock = clock
+        self.clock = clock or OnwardClock()
         self.models = models
-        self._memory = Memory(path, settings, self._embed_words, clock)
+        self._memory = Memory(path, settings, self._embed_words, self.clock)
         self._viewer = Viewer(models, self._memory.likeness)
         self._resolver = Resolver(
             self._memory, settings, models, self._viewer.embed_photo, ranker, lambda: self.clock()
@@ -122,12 +123,10 @@ class Session:
             self._memory.upkeep.refresh_views(
                 track.view.embeddings, lambda crop: self._viewer.of_thumbnail(crop).embeddings
             )
-        try:
-            self._memory.surroundings.see(sight)
-        finally:  # A memory that is too full for this frame must still make room.
-            self._memory.upkeep.expire(
-                self.settings.unnamed_lifetime_s, self._memory.surroundings.candidates
-            )
+        self._memory.surroundings.see(sight)
+        self._memory.upkeep.expire(
+            self.settings.unnamed_lifetime_s, self._memory.surroundings.candidates
+        )
         return self.in_view
 
     def add_missed(self, where: Sequence[float]) -> int:
@@ -143,7 +142,9 @@ class Session:
         sight, track_id = (self.ask_perception or self._perceiver.add_missed)(where)
         self.see(sight)
         self._own_frame, tracks = own_frame, self._memory.identities.tracks
-        object_id = next(key for key, track in tracks.items() if track.id == track_id)
+        object_id = next((key for key, track in tracks.items() if track.id == track_id), None)
+        if object_id is None:
+            raise LimitError(self._memory.identities.refusal)
         self._resolver.context.settle(object_id, self.clock())
         return object_id
 
@@ -243,13 +244,16 @@ class Session:
         count = self._memory.upkeep.forget(object_id, text, speaker)
         if object_id is None and speaker is not None:
             self.study_log.forget(clean(speaker))
+        self._memory.store.check_erased()
         return count
 
     def reset(self) -> int:
         """Erase every object and expression. No ID is used again. Counts objects."""
         with self.study_log.line("reset"):
             self.drop_focus()
-            return self._memory.upkeep.reset()
+            count = self._memory.upkeep.reset()
+        self._memory.store.check_erased()
+        return count
 
     def merge(self, keep_id: int, drop_id: int) -> None:
         """Make one object of two that are the same thing. `drop_id` is never used again."""

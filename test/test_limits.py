@@ -1,11 +1,15 @@
 """Past a stated limit, and with odd text or IDs: a quick refusal that loses nothing."""
 
+import time
+
 import numpy as np
 import pytest
 import skimage.data
+from scenes import made_up_view
 
 from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.core.errors import InputError, LimitError, UnknownIdError
+from ref_memory_ros.core.types import Sight, Track
 from ref_memory_ros.memory import answers, expressions, store
 from ref_memory_ros.session import Session
 
@@ -116,10 +120,42 @@ def test_a_name_too_many_is_refused_and_stays_where_it_was(session, monkeypatch)
 
 
 def test_only_the_newest_guesses_are_kept(session, monkeypatch):
-    monkeypatch.setattr(expressions, "MAX_UNTAUGHT", 2)
+    monkeypatch.setattr(expressions, "MAX_ASSUMED", 2)
     for speaker in "abc":
         session.ground("Whiskers", speaker, among=[1, 2])
     assert [said.speaker for said in session.expressions(1)] == ["", "b", "c"]
+
+
+def test_no_number_of_guesses_pushes_a_denial_out(session, monkeypatch):
+    monkeypatch.setattr(expressions, "MAX_ASSUMED", 2)
+    session.deny(session.ground("the dog", among=[1], learn=False).id, 1)
+    for speaker in "abc":
+        session.ground("Whiskers", speaker, among=[1, 2])
+    assert [said.origin for said in session.expressions(1)][:2] == ["taught", "denied"]
+
+
+def test_a_full_memory_still_sees_what_it_knows(session, monkeypatch):
+    def see(*rows):
+        tracks = [Track(0, (row, 0, row + 1, 1), made_up_view(np.eye(64)[row])) for row in rows]
+        return [each.id for each in session.see(Sight(tracks, (64, 1)))]
+
+    assert see(5) == [3]
+    monkeypatch.setattr(store, "MAX_OBJECTS", 3)
+    assert see(1, 5, 9) == [3]
+
+
+def test_too_long_a_request_gets_a_reply(session):
+    reply = Conversation(session).respond("pick up the " + "very " * 60 + "red mug")
+    assert reply.target is None and "300 characters" in reply.say
+
+
+def test_it_expires_although_the_clock_has_stepped_back(session, monkeypatch):
+    session.ground("Whiskers", among=[1, 2])
+    assert session.ground("it", among=[1, 2]).object_id == 1
+    wall_s, steady_s = time.time(), time.monotonic()
+    monkeypatch.setattr(time, "time", lambda: wall_s - 86400)
+    monkeypatch.setattr(time, "monotonic", lambda: steady_s + 3600)
+    assert session.ground("it", among=[1, 2]).object_id is None
 
 
 def test_only_the_newest_answers_can_be_corrected(session, monkeypatch):

@@ -1,6 +1,7 @@
 """`ref-memory memory`: look into a memory file, and change it."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
@@ -15,7 +16,7 @@ from rich.text import Text
 from ref_memory_ros.cli.options import AsJson, Namespace
 from ref_memory_ros.core.errors import InputError, MemoryInUseError
 from ref_memory_ros.core.node_settings import RobotSettings
-from ref_memory_ros.memory import archive, edits, listing
+from ref_memory_ros.memory import archive, backups, edits, listing
 from ref_memory_ros.memory.store import Store
 
 app = typer.Typer(help="Look into the memory, and change it.", no_args_is_help=True)
@@ -50,7 +51,8 @@ def show(
     with _snapshot(memory) as store:
         details, jpeg = listing.details(store, object_id)
     if picture:
-        _write_new(picture, jpeg)
+        with backups.new_file(picture) as unfinished:
+            unfinished.write_bytes(jpeg)
     if as_json:
         typer.echo(json.dumps(details))
     else:
@@ -113,12 +115,33 @@ def export(
 ) -> None:
     """Write the whole memory as JSON."""
     with _snapshot(memory) as store:
-        document = archive.export_json(store)
-    if output is None:
-        typer.echo(document)
-    else:
-        _write_new(output, document.encode())
-        typer.echo(f"Wrote {output}")
+        if output is None:
+            sys.stdout.buffer.writelines(archive.export_json(store))
+            typer.echo()
+            return
+        with backups.new_file(output) as unfinished, unfinished.open("wb") as file:
+            file.writelines(archive.export_json(store))
+    typer.echo(f"Wrote {output}")
+
+
+@app.command()
+def backup(
+    output: Annotated[Path, typer.Argument(help="A new file.")], memory: Memory = _DEFAULT
+) -> None:
+    """Copy the memory to a file. This is safe while the robot runs."""
+    with _snapshot(memory) as store:
+        backups.back_up(store, output)
+    typer.echo(f"Wrote {output}")
+
+
+@app.command()
+def restore(
+    source: Annotated[Path, typer.Argument(help="What `backup` wrote.")], memory: Memory = _DEFAULT
+) -> None:
+    """Put a backup in the memory's place, and keep what was there. Stop the robot first."""
+    if not source.expanduser().is_file():
+        raise InputError(f"There is no backup {source}. Nothing has changed.")
+    typer.echo(f"Restored. What was there before is in {backups.restore(source, memory)}.")
 
 
 @app.command("import")
@@ -166,12 +189,6 @@ def _edit(
         ) from None
     with session:
         typer.echo(getattr(edits, name)(session, **fields))
-
-
-def _write_new(path: Path, data: bytes) -> None:
-    if path.expanduser().exists():
-        raise InputError(f"{path} exists already. Name a new file.")
-    path.expanduser().write_bytes(data)
 
 
 def _print(rows: list[dict[str, Any]], *columns: str) -> None:

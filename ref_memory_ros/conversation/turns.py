@@ -12,7 +12,7 @@ from ref_memory_ros.core.errors import InputError, UnknownIdError
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.vocabulary import is_generic, kinds_and_colours
 from ref_memory_ros.language.intent import Intent
-from ref_memory_ros.language.intents import parse_intent
+from ref_memory_ros.language.intents import LONGEST_REQUEST, parse_intent
 from ref_memory_ros.language.mentions import parse_mention
 from ref_memory_ros.language.reader import reader_for
 from ref_memory_ros.language.text import clean, words
@@ -21,6 +21,7 @@ from ref_memory_ros.session import Session
 _CORRECTABLE = 1000
 _OBJECTIONS = frozenset({"no", "nope", "don't", "dont", "wait"})
 _NOTHING_TO_CORRECT = "There is nothing to correct. Ask for something first."
+_TOO_LONG = f"That is too long for me. Please ask in at most {LONGEST_REQUEST} characters."
 
 
 class Conversation:
@@ -70,7 +71,9 @@ class Conversation:
                 if kind != "chat":
                     self.stop()
                 self._session.hear(reply.text, reply.speaker)
-                return replace(reply, say=STOCK[kind], halts=kind in ("stop", "cancel", "decline"))
+                is_unread = kind == "chat" and len(reply.text) > LONGEST_REQUEST
+                say = _TOO_LONG if is_unread else STOCK[kind]
+                return replace(reply, say=say, halts=kind in ("stop", "cancel", "decline"))
 
     def stop(self) -> None:
         """After this, no click or correction can set an arm going for an earlier command."""

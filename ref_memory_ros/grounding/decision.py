@@ -13,6 +13,9 @@ _ABSENT_BELOW = 0.5
 def decide(blank: Answer, request: Request, scores: Scores, settings: GroundingSettings) -> Answer:
     """Fill in `blank` from the scores."""
     ids = [candidate.id for candidate in request.candidates]
+    if not np.isfinite([*scores.probabilities, scores.presence]).all():
+        # NaN passes every threshold below, and is evidence of nothing.
+        return replace(blank, status="not_found", ranking=[(each, 1 / len(ids)) for each in ids])
     order = np.argsort(-scores.probabilities, kind="stable")
     ranking = [(ids[index], float(scores.probabilities[index])) for index in order]
     status: Status = "grounded"

@@ -145,15 +145,19 @@ _EXCLUDES = pattern(r"not (?:the|my|that|this|\w+'s)\b")
 _MAY_BE_AN_ASIDE = pattern(
     r"(?:oh,? )?(?:sorry|actually|(?:wh)?oops|wait)\W+(?:the|my) (?!.*\bone\b)"
 )
-_SOUND_NOTE = re.compile(r"\[[^\]]*\]|^[(*][^)*]*[)*]$")
+# Other recognisers send these among their words. Any other brackets were typed, and are kept.
+_SOUND_NOTE = pattern(
+    r"^(?:\[[^\]]*\]\W*)+$|^[(*][^)*]*[)*]$|\[ ?(?:blank.audio|inaudible|unintelligible|silence"
+    r"|(?:background )?(?:noise|music)(?: playing)?|laugh\w*|cough\w*|applause|unk) ?\]"
+)
 _APPOSITION = pattern(r", (?:the|my) (?:\w+ ){1,2}one$")
-_LONGEST_REQUEST = 300
+LONGEST_REQUEST = 300
 
 
 @lru_cache(maxsize=64)
 def parse_intent(text: str) -> Intent:
     text = _SOUND_NOTE.sub(" ", clean(text)).strip(" \"'")
-    if len(text) > _LONGEST_REQUEST:
+    if len(text) > LONGEST_REQUEST:
         return Intent("stop" if _STOP.search(text) else "chat")
     text = put_right(text.replace("*", ""))
     if not words(text):
@@ -250,5 +254,5 @@ def _fetch(mention: str) -> Intent:
         return Intent("several", mention)
     said = words(_APPOSITION.sub("", mention))
     if len(said) > 1 and not is_description(["the", *said[1:]] if said[0] != "not" else said):
-        return Intent("chat", is_doubtful=True)
+        return Intent("chat", mention, is_doubtful=True)
     return Intent("fetch", mention)

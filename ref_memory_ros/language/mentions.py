@@ -20,6 +20,7 @@ _LEAD_IN = re.compile(
     r"(?:(?:a |an |the |another )?(?:one|picture|pic|photo|image) of\b\s*)?"
 )
 _FILLERS = word_set("the a an this that my our mine please one thing object item it")
+_MARK = re.compile(r"(?:(?<=\w\W)\W?[ai]|(?<![\w'])\w\w?(?=[+#-]))(?P<sign>[+#-]*)[])']?$")
 _FUNCTION_WORDS = word_set(
     "of for with in on at to and or by from as is are was has have had i you it's its his her "
     "their them they there which who that's me we do don't too also again yes yeah ok okay some "
@@ -69,8 +70,12 @@ def read_mention(text: str, speaker: str = "") -> Mention:
         owner = clean(speaker).casefold()
     elif said and said[0].endswith("'s") and said[0] not in _FUNCTION_WORDS:
         owner = said.pop(0).removesuffix("'s")
+    # Nothing ends in an article, so "sample A" is not "sample". Nor is "type A+" "type A-".
+    mark = _MARK.search(phrase)
+    marks = (said.pop() + mark["sign"],) if mark and said else ()
     key = tuple(word for word in said if word not in _FILLERS)
     content = frozenset(singular(word) for word in key if word not in _FUNCTION_WORDS)
+    key, content = key + marks, content.union(marks)
     return Mention(text, phrase, owner, key, content, has_lead_in=rest != lowered)
 
 

@@ -3,10 +3,11 @@
 import logging
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import filelock
 
@@ -28,17 +29,29 @@ _REMEDIES = {
 }
 
 
+class _State(NamedTuple):
+    inode: int
+    changed_ns: int
+    commits: int
+    """Differs once another program has written through SQLite, which does no harm."""
+
+
 class Database:
-    """With no path it lives in RAM, and may start as a copy of a file that is in use."""
+    """With no path it is not kept, and may start as a copy of a file that is in use."""
 
     def __init__(self, path: str | Path | None, copy_of: Path | None = None) -> None:
         self.name = str(path or copy_of or "the memory")
         self.file = None if path is None else Path(path).expanduser().resolve()
+        self._as_left: _State | None = None
+        self._upset = ""
+        self._is_folded = self.file is None or not Path(f"{self.file}-wal").exists()
         with ExitStack() as opened, self._explained():
             if self.file:
                 self._claim(self.file, opened)
+            # A database named "" spills to a temporary file what its cache cannot hold.
+            unkept = ":memory:" if copy_of is None else ""
             self._connection = sqlite3.connect(
-                self.file or ":memory:", isolation_level=None, check_same_thread=False
+                self.file or unkept, isolation_level=None, check_same_thread=False
             )
             opened.callback(self._connection.close)
             if path is None and copy_of is not None:
@@ -46,16 +59,47 @@ class Database:
             self._connection.executescript(
                 "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
             )
-            self._check()
+            if self.file and self.file.stat().st_size <= _CHECKED_BYTES:
+                self.check_whole()
             upgrade(self._connection, self.name)
             # In a write-ahead log, a commit that skips the flush cannot harm an earlier one.
             self._connection.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 20000;"
             )
-            self._opened = opened.pop_all()
+            self._opened, self._as_left = opened.pop_all(), self._state()
 
     def close(self) -> None:
-        self._opened.close()
+        with self._opened, suppress(MemoryFileError):
+            self._check_in_place()
+        self._as_left = None
+
+    def copy_to(self, file: Path) -> None:
+        """Write all of it to an empty or new file, which needs no other beside it."""
+        with self._explained(), closing(sqlite3.connect(file)) as copy:
+            self._connection.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+
+    def replace_with(self, other: "Database") -> None:
+        """Take on all that the other holds, and nothing else, in one transaction."""
+        with self._explained():
+            other._connection.backup(self._connection)
+        self._fold_in_the_log()
+
+    def check_whole(self) -> None:
+        ((verdict,),) = self._read("PRAGMA quick_check(1)")
+        if verdict != "ok":
+            raise self._fault(f"malformed ({verdict.splitlines()[-1]})")
+
+    def check_erased(self) -> None:
+        """Raise MemoryFileError if what has been erased is still in the file or its log."""
+        if not self._is_folded:
+            self._check_in_place()
+            self._fold_in_the_log()
+        if not self._is_folded:
+            raise MemoryFileError(
+                f"The robot no longer knows it, but it is still in {self.name}, since another "
+                "program is reading that or the disk is full. Put that right, and forget again."
+            )
 
     @contextmanager
     def transaction(self, flush: bool = True) -> Iterator[None]:
@@ -67,16 +111,20 @@ class Database:
             if self._connection.in_transaction:
                 yield
                 return
+            self._check_in_place()
             flush, changes = flush and self.file is not None, self._connection.total_changes
             self._connection.execute(f"PRAGMA synchronous = {'FULL' if flush else 'NORMAL'}")
             with self._connection:
                 self._connection.execute("BEGIN IMMEDIATE")
                 yield
+            self._note_own_changes()
         if flush and self._connection.total_changes > changes:
             self._fold_in_the_log()
 
     def _read(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
+            if not self._connection.in_transaction:
+                self._check_in_place()
             return self._connection.execute(sql, values).fetchall()
 
     def _write(self, sql: str, *values: object) -> int:
@@ -87,11 +135,54 @@ class Database:
     def _fold_in_the_log(self) -> None:
         """So that a copy of the one file is whole, and what was erased is in neither."""
         try:
-            self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            is_busy = self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
             # The first write to an empty log is flushed, which must not fall to a command.
             self._connection.execute(f"PRAGMA user_version = {FORMAT}")
         except sqlite3.Error as error:
             log.warning("%s The last change is safe in %s-wal.", self._fault(error), self.name)
+            is_busy = True
+        self._note_own_changes()
+        self._is_folded = not is_busy
+
+    def _state(self) -> _State | None:
+        if self.file is None or not self.file.exists():
+            return None
+        status = self.file.stat()
+        (commits,) = self._connection.execute("PRAGMA data_version").fetchone()
+        return _State(status.st_ino, status.st_mtime_ns, commits)
+
+    def _note_own_changes(self) -> None:
+        if self._as_left and (now := self._state()) and now.inode == self._as_left.inode:
+            self._as_left = now
+
+    def _check_in_place(self) -> None:
+        """SQLite would carry on, and its log would be folded into whatever has the file's name."""
+        if self._as_left and not self._upset:
+            try:
+                now = self._state()
+            except sqlite3.DatabaseError:
+                now = self._as_left._replace(changed_ns=0)
+            if now is None or now.inode != self._as_left.inode:
+                self._upset = f"was removed or replaced while in use. {self._rescue()}"
+            elif (
+                now.changed_ns != self._as_left.changed_ns and now.commits == self._as_left.commits
+            ):
+                self._upset = "was overwritten while in use, and is left as it is now."
+                with suppress(FileNotFoundError):
+                    os.truncate(f"{self.file}-wal", 0)
+            else:
+                self._as_left = now
+        if self._upset:
+            raise MemoryFileError(f"{self.name} {self._upset} Start again to use what is there.")
+
+    def _rescue(self) -> str:
+        rescued = Path(f"{self.file}.rescued-{time.strftime('%Y%m%d-%H%M%S')}")
+        with self._explained():
+            self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            rescued.parent.mkdir(parents=True, exist_ok=True)
+        self.copy_to(rescued)
+        log.warning("%s is gone. All that it held is in %s.", self.name, rescued)
+        return f"All that it held is in {rescued}."
 
     def _claim(self, file: Path, opened: ExitStack) -> None:
         if file.is_dir():
@@ -107,17 +198,16 @@ class Database:
             ) from None
 
     def _copy(self, file: Path) -> None:
-        # To read by way of a log, SQLite has to make files beside this one.
-        is_writable = os.access(file, os.W_OK) and os.access(file.parent, os.W_OK)
-        how = "mode=rw" if is_writable or Path(f"{file}-wal").exists() else "immutable=1"
+        self._connection.execute(f"PRAGMA cache_size = -{_CHECKED_BYTES // 1024}")
+        # To read by way of a log, SQLite has to make files beside this one. With no log, nobody
+        # has the file open, and a full or read-only disk is no obstacle.
+        log_file = Path(f"{file}-wal")
+        is_open = log_file.exists()
+        how = "mode=rw" if is_open else "immutable=1"
         with closing(sqlite3.connect(f"{file.as_uri()}?{how}", uri=True)) as original:
             original.backup(self._connection)
-
-    def _check(self) -> None:
-        if self.file and self.file.stat().st_size <= _CHECKED_BYTES:
-            ((verdict,),) = self._read("PRAGMA quick_check(1)")
-            if verdict != "ok":
-                raise self._fault(f"malformed ({verdict.splitlines()[-1]})")
+        if log_file.exists() and not is_open:  # A robot has started meanwhile.
+            self._copy(file)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

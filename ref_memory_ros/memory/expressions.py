@@ -13,8 +13,8 @@ from ref_memory_ros.memory.store import Store
 
 MAX_TAUGHT = 1000
 """An object can be taught this many expressions. None of them is ever dropped."""
-MAX_UNTAUGHT = 100
-"""An object keeps this many assumed and denied expressions, the newest."""
+MAX_ASSUMED, MAX_DENIED = 100, 1000
+"""An object keeps this many of each, the newest. So no guess pushes a person's denial out."""
 _HISTORIES_IN_RAM = 1024
 
 
@@ -76,7 +76,7 @@ class Expressions:
         return self.history(object_id).names
 
     def is_called(self, object_id: int) -> bool:
-        """It has been called anything at all. This reads no history."""
+        """Anything at all has been said of it. This reads no history."""
         if object_id not in self._called and self._store.is_called(object_id):
             self._called.add(object_id)
         return object_id in self._called
@@ -187,12 +187,12 @@ class Expressions:
         self._last_write = stored, removed
 
     def _add(self, said: Expression, history: list[Expression]) -> Expression:
-        untaught = [old for old in history if old.origin != "taught"]
+        alike = [old for old in history if old.origin == said.origin]
         if said.origin != "taught":
-            for old in untaught[: 1 - MAX_UNTAUGHT]:
+            for old in alike[: 1 - (MAX_DENIED if said.origin == "denied" else MAX_ASSUMED)]:
                 self._store.remove_expressions([old])
                 history.remove(old)
-        elif not said.id and len(history) - len(untaught) >= MAX_TAUGHT:
+        elif not said.id and len(alike) >= MAX_TAUGHT:
             raise LimitError(
                 f"Object {said.object_id} has been taught {MAX_TAUGHT} expressions, which is the "
                 "limit, so nothing has changed. Forget some."

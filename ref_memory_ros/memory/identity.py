@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ref_memory_ros.core.errors import InputError, UnknownIdError
+from ref_memory_ros.core.errors import InputError, LimitError, UnknownIdError
 from ref_memory_ros.core.pictures import read_picture
 from ref_memory_ros.core.types import Picture, SeenObject, Sight, Track, View
 from ref_memory_ros.identity.likeness import Likeness
@@ -28,6 +28,8 @@ class Identities:
         self._tracks: dict[int, Track] = {}
         self._fresh: set[int] = set()
         self._stamp_s = -np.inf
+        self.refusal = ""
+        """Why a thing of the last frame got no object, if any did not."""
         self._unsaved: set[int] = set()
         self._saved_s = clock()
         self._sightings = store.sightings()
@@ -81,10 +83,15 @@ class Identities:
         """Give each track a known object, one to one, or else a new one."""
         matches = matching.match(sight, self.known, matching.Previous(self._stamp_s, self._tracks))
         bound: dict[int, Track] = {}
+        refusal = ""
         for track, found in zip(sight.tracks, matches, strict=True):
             sighting, object_id = self._sighting_of(track, sight), found.object_id
             if object_id is None:
-                object_id = self.add(track.view, sighting, track.occluded)
+                try:
+                    object_id = self.add(track.view, sighting, track.occluded)
+                except LimitError as error:  # The known things are still to be seen.
+                    refusal = str(error)
+                    continue
                 self._fresh.add(object_id)
                 self.doubts.set(object_id, found.doubt and found.doubt.renamed(STRANGER, object_id))
             else:
@@ -92,6 +99,9 @@ class Identities:
                     self._see_again(object_id, track, found)
                 self._update(object_id, sighting)
             bound[object_id] = track
+        if refusal and not self.refusal:
+            log.warning("New things are left out. %s", refusal)
+        self.refusal = refusal
         self._tracks, self._stamp_s = bound, sight.stamp_s
         self._fresh &= bound.keys()
         self.doubts.rule_out([each for each in bound if each not in self.doubts], among=bound)

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import safetensors.numpy
 from pydantic import TypeAdapter
 
@@ -60,12 +61,18 @@ class Store(Database):
         for table in ("objects", "expressions"):
             self._write("INSERT INTO sqlite_sequence VALUES (?, ?)", table, used[table])
 
-    def add_object(self, sighting: Sighting, object_id: int | None = None) -> int:
-        if self._read("SELECT count(*) FROM objects")[0][0] >= MAX_OBJECTS:
+    def check_room(self, count: int) -> None:
+        """Raise LimitError unless so many more objects fit."""
+        if (held := self._read("SELECT count(*) FROM objects")[0][0]) + count > MAX_OBJECTS:
             raise LimitError(
-                f"{self.name} holds {MAX_OBJECTS} objects, which is the limit. Forget some, or "
-                "lower unnamed_lifetime_s."
+                f"{self.name} holds {held} objects, and the limit is {MAX_OBJECTS}. Forget some, "
+                "or lower unnamed_lifetime_s."
             )
+
+    def add_object(self, sighting: Sighting, object_id: int | None = None) -> int:
+        """One that brings its ID is not counted against the limit here."""
+        if object_id is None:
+            self.check_room(1)
         sql = "INSERT INTO objects (id, label, last_seen_s, place) VALUES (?, ?, ?, ?)"
         return self._write(sql, object_id, *_sighting_row(sighting))
 
@@ -115,12 +122,14 @@ class Store(Database):
     def remove_view(self, view_id: int) -> None:
         self._write("DELETE FROM views WHERE id = ?", view_id)
 
-    def views(self) -> list[StoredView]:
-        """Oldest first."""
-        rows = self._read("SELECT object_id, embeddings, partial, id FROM views ORDER BY id")
+    def views(self, of_id: int | None = None) -> list[StoredView]:
+        """Those of one object, or all. Oldest first."""
+        where, values = ("", ()) if of_id is None else ("WHERE object_id = ?", (of_id,))
+        sql = f"SELECT object_id, embeddings, partial, id FROM views {where} ORDER BY id"
+        rows = self._read(sql, *values)
         with self._decoding():
             return [
-                StoredView(object_id, safetensors.numpy.load(packed), bool(partial), view_id)
+                StoredView(object_id, _unpack(packed), bool(partial), view_id)
                 for object_id, packed, partial, view_id in rows
             ]
 
@@ -161,7 +170,7 @@ class Store(Database):
                     None
                     if layout is None
                     else {key: tuple(box) for key, box in json.loads(layout)},
-                    safetensors.numpy.load(packed),
+                    _unpack(packed),
                     row_id,
                 )
                 for row_id, text, speaker, origin, time_s, layout, packed in rows
@@ -172,8 +181,8 @@ class Store(Database):
         return int(count)
 
     def is_called(self, object_id: int) -> bool:
-        """It has been called something, and not just denied it."""
-        sql = "SELECT 1 FROM expressions WHERE object_id = ? AND origin != 'denied' LIMIT 1"
+        """A denial counts, or it would expire with its object."""
+        sql = "SELECT 1 FROM expressions WHERE object_id = ? LIMIT 1"
         return bool(self._read(sql, object_id))
 
     def spoken_of_by(self, speaker: str) -> list[int]:
@@ -217,6 +226,12 @@ def _words(mention: Mention) -> str:
 
 def _pack(embeddings: Mapping[str, Floats]) -> bytes:
     return safetensors.numpy.save({name: row.astype("<f4") for name, row in embeddings.items()})
+
+
+def _unpack(packed: bytes) -> dict[str, Floats]:
+    """Without those that are far from unit vectors. What is missing is then embedded again."""
+    embeddings = safetensors.numpy.load(packed)
+    return {name: row for name, row in embeddings.items() if 0.5 < np.linalg.norm(row) < 1.5}
 
 
 def _sighting_row(sighting: Sighting) -> tuple[str, float, str]:

@@ -223,7 +223,7 @@ class GroundingNode(ManagedNode):
         return Header(stamp=self.get_clock().now().to_msg())
 
     def _speak(self, words: str) -> None:
-        self.get_logger().info(words)
+        self.get_logger().debug(words)  # A log outlives the forgetting of a speaker.
         self._say.publish(String(data=words))
 
 

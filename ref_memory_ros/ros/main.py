@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from ref_memory_ros.core.errors import RefMemoryError
 from ref_memory_ros.ros.layout import dds_environment
-from ref_memory_ros.ros.processes import REFUSED
+from ref_memory_ros.ros.processes import REFUSED, end_with_starter
 
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -56,6 +56,7 @@ def run_node(name: str) -> NoReturn:
     # Nothing is written before a node spins, so until then a signal can end the process at once.
     for number in _ENDING_SIGNALS:
         signal.signal(number, lambda *_: os._exit(0))
+    end_with_starter()
     status = 0
     try:
         with ros_context(sys.argv[1:]):

@@ -2,18 +2,22 @@
 
 import json
 import logging
+import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 log = logging.getLogger(__name__)
 REFUSED = 1
 """The exit status of a node that has said why it cannot work as it is set up."""
+_STARTER = "REF_MEMORY_STARTER_PID"
 _GRACE_S = 10.0
 _MOST_DEATHS, _DEATHS_WITHIN_S = 3, 60.0
 
@@ -44,7 +48,7 @@ def running(
     command = [sys.executable, "-m", "ref_memory_ros.ros.main"]
     children: list[subprocess.Popen[bytes]] = []
     try:
-        children.extend(subprocess.Popen([*command, name, *arguments]) for name in names)
+        children.extend(_start([*command, name, *arguments]) for name in names)
         yield children
     finally:
         for child in children:
@@ -74,5 +78,21 @@ def supervise(names: Sequence[str], children: list[subprocess.Popen[bytes]]) -> 
                 log.error("The %s node cannot run, so all end.", name)
                 return REFUSED
             log.warning("The %s node died with status %d, and starts again.", name, status)
-            children[index] = subprocess.Popen(child.args)
+            children[index] = _start(child.args)
     return 0
+
+
+def end_with_starter() -> None:
+    """In a node that `running` started: end too if that process is killed outright."""
+
+    def watch() -> None:
+        while str(os.getppid()) == starter:
+            time.sleep(0.5)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if starter := os.environ.pop(_STARTER, ""):
+        threading.Thread(target=watch, name="starter", daemon=True).start()
+
+
+def _start(command: Any) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(command, env={**os.environ, _STARTER: str(os.getpid())})

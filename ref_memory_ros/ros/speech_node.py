@@ -63,7 +63,7 @@ class SpeechNode(SettingsNode):
 
     def _publish(self, utterances: Iterable[str]) -> None:
         for text in utterances:
-            self.get_logger().info(f'Heard "{text}"')
+            self.get_logger().debug(f'Heard "{text}"')
             self._utterance.publish(Utterance(speaker=self.settings.speaker_name, text=text))
 
     def _check(self) -> None:

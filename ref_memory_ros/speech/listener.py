@@ -47,7 +47,7 @@ class Listener:
             if parse_intent(wording).kind == "stop":
                 return wording
         if meant and is_late:
-            log.warning('Dropped "%s", which waited %.1f s to be heard.', meant, waited_s)
+            log.warning("Dropped speech that waited %.1f s. Try a smaller whisper_model.", waited_s)
             return ""
         if meant and not segment.is_whole:
             # The piece that is missing may be the one that says "don't".

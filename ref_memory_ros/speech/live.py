@@ -1,6 +1,5 @@
 """Hears sound that keeps coming while the last utterance is still being transcribed."""
 
-import logging
 import queue
 import threading
 import time
@@ -10,8 +9,6 @@ from ref_memory_ros.speech.audio import Chunk
 from ref_memory_ros.speech.listener import Listener
 from ref_memory_ros.speech.segmenter import Segment
 
-log = logging.getLogger(__name__)
-_MOST_WAITING = 8
 _LEAST_GAP_S = 2.0  # Longer than any usual chunk, so that a slow sender is not cut mid-sentence.
 
 
@@ -46,10 +43,8 @@ class Live:
             if isinstance(waiting, Exception):
                 raise waiting
             segment, found_s = waiting
-            # The newest speech is kept, since a stop among it is the one that matters.
-            if self._segments.qsize() > _MOST_WAITING:
-                log.warning("Speech comes faster than it is heard. Try a smaller whisper_model.")
-            elif text := self._listener.understand(segment, time.monotonic() - found_s):
+            # However late it is, it may be a stop. The listener drops anything else that is late.
+            if text := self._listener.understand(segment, time.monotonic() - found_s):
                 yield text
 
     def _run(self) -> None:

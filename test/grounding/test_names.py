@@ -5,6 +5,7 @@ import skimage.data
 from rendering import BLUE, GREEN, RED, WHITE, ball
 from scenes import BLUE_BOX, GREEN_CAN, TABLE, look, mugs
 
+from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.core.settings import Settings
 from ref_memory_ros.core.types import Proposal, Sight, Track
 from ref_memory_ros.identity.likeness import load_likeness
@@ -97,3 +98,22 @@ def test_it_works_with_one_object_in_view_and_with_a_hundred(session, count):
     assert session.ground("the cat").object_id == ids[0]
     teach(session, "the lucky one", ids[-1])
     assert session.ground("the lucky one").object_id == ids[-1]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("sample [A]", "sample [B]"),
+        ("sample A", "sample I"),
+        ("sample (A)", "sample"),
+        ("type B+", "type B-"),
+        ("C++", "C#"),
+    ],
+    ids=str,
+)
+def test_names_that_differ_in_a_letter_or_a_sign_stay_apart(session, names):
+    ids, talk = look(session, *mugs(WHITE, WHITE)), Conversation(session)
+    for side, name in zip(("left", "right"), names, strict=True):
+        talk.respond(f"where is the {side} mug?")
+        talk.respond(f"call it {name}")
+    assert [talk.respond(f"pick up {name}").object_id for name in names] == ids

@@ -18,8 +18,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
-from ref_memory_ros.core.errors import MemoryFileError
+from ref_memory_ros.cli.memory import app
+from ref_memory_ros.core.errors import MemoryFileError, RefMemoryError
 from ref_memory_ros.core.settings import Settings
 from ref_memory_ros.memory.answers import Asked
 from ref_memory_ros.memory.parts import Memory
@@ -29,7 +31,7 @@ GUESSED, MEANT = 1, 2
 
 
 def opened(path):
-    embeddings = {"model": np.ones(1152, np.float32)}
+    embeddings = {"model": np.full(1152, 1152**-0.5, np.float32)}
     return closing(Memory(path, Settings(), lambda _: embeddings, time.time))
 
 
@@ -97,6 +99,26 @@ def full_disk(source, disk):
         memory.answers.correct(answer_id, MEANT, anew=False)
     assert taught(path) == acknowledged | {"one more"}
     print("nothing lost")
+
+
+def full_disk_export(source, disk):
+    path, ballast = Path(shutil.copy(source, disk)), Path(disk, "ballast")
+    whole = memory_command("export", "--memory", path)
+    with pytest.raises(OSError, match="No space"):
+        ballast.write_bytes(bytes(2_000_000))
+    assert memory_command("export", "--memory", path) == whole
+    for command in ("export", "backup"):
+        with pytest.raises(RefMemoryError, match=r"No space|disk is full"):
+            memory_command(command, Path(disk, "out"), "--memory", path)
+        assert set(Path(disk).iterdir()) == {path, ballast}
+    ballast.unlink()
+    memory_command("export", Path(disk, "out"), "--memory", path)
+    assert Path(disk, "out").read_text() == whole.strip()
+    print("nothing lost")
+
+
+def memory_command(*words):
+    return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False).stdout
 
 
 def read_only_disk(source, disk):

@@ -8,12 +8,17 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
+from safetensors.numpy import load, save
 from scenes import TABLE, look
 
 from ref_memory_ros.core.errors import MemoryFileError
+from ref_memory_ros.core.settings import Settings
+from ref_memory_ros.grounding.types import Scores
 from ref_memory_ros.memory.archive import export_json
 from ref_memory_ros.memory.store import Store
+from ref_memory_ros.models.loader import Models
 from ref_memory_ros.session import Session
 
 HERE = Path(__file__).parent
@@ -39,7 +44,7 @@ def test_no_acknowledged_correction_is_lost_to_a_kill(path):
     assert f"{KILLS} kills, 0 lost" in report
 
 
-@pytest.mark.parametrize("kind", ["full_disk", "read_only_disk"])
+@pytest.mark.parametrize("kind", ["full_disk", "full_disk_export", "read_only_disk"])
 def test_a_disk_that_takes_no_more_gives_a_clear_error_and_loses_nothing(path, tmp_path, kind):
     (tmp_path / "disk").mkdir()
     mount = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=1m disk "$0" && exec "$@"']
@@ -122,7 +127,31 @@ def test_a_damaged_row_is_reported_when_it_is_read(path, spoil):
     with closing(sqlite3.connect(path)) as database:
         database.executescript(f"UPDATE {spoil}")
     with closing(Store(path)) as store, pytest.raises(MemoryFileError, match="damaged"):
-        export_json(store)
+        list(export_json(store))
+
+
+@pytest.mark.parametrize("value", [0.0, np.nan, np.inf])
+@pytest.mark.parametrize("table", ["views", "expressions"])
+def test_a_spoilt_embedding_is_made_again_and_gives_no_target(path, table, value):
+    with Session.open(path) as session:
+        look(session, *TABLE)
+    with closing(sqlite3.connect(path)) as database, database:
+        for row, packed in database.execute(f"SELECT id, embeddings FROM {table}").fetchall():
+            spoilt = {name: np.full_like(each, value) for name, each in load(packed).items()}
+            database.execute(f"UPDATE {table} SET embeddings = ? WHERE id = ?", (save(spoilt), row))
+    with Session.open(path) as session:
+        assert look(session, *TABLE)[:2] == [1, 2]
+        assert session.ground("the giraffe").status == "not_found"
+        assert session.ground("the box for tea", "ana").ranking[0][0] == 2
+
+
+def test_scores_that_are_no_numbers_give_no_target(path):
+    class Broken:
+        def rank(self, request):
+            return Scores(np.full(len(request.candidates), np.nan), np.nan, [])
+
+    with Session(path, Settings(), Models(Settings()), Broken()) as session:
+        assert session.ground("the giraffe", among=[1, 2]).status == "not_found"
 
 
 def test_a_second_process_is_refused_and_the_first_carries_on(path):

@@ -183,6 +183,16 @@ def test_unnamed_objects_expire_and_their_ids_are_not_used_again():
         assert look(session, *TABLE) == [4, named, present]
 
 
+def test_a_denial_does_not_expire_with_an_unnamed_object():
+    now_s = [0.0]
+    with Session(None, SETTINGS, Models(SETTINGS), clock=lambda: now_s[0]) as session:
+        denied = look(session, *TABLE)[0]
+        session.deny(session.ground("the red ball", learn=False).id, denied)
+        now_s[0] += 7 * 86400
+        look(session, GREEN_CAN)
+        assert [said.origin for said in session.expressions(denied)] == ["denied"]
+
+
 def test_one_of_thousands_is_found_again(session):
     vectors = np.random.default_rng(0).normal(size=(2000, 64))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -1,7 +1,9 @@
 import os
+import select
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -144,9 +146,33 @@ def test_a_node_that_is_killed_comes_back_and_the_other_carries_on(probe, name):
     assert before.items() <= children().items()
 
 
+def test_the_log_holds_nobodys_words(probe):
+    assert "Zanzibar" in probe.call(Ground, "ground", text="pick up my Zanzibar").grounding.say
+    assert "Ready." in probe.run.output and "zanzibar" not in probe.run.output.lower()
+
+
 def test_when_the_camera_falls_silent_nothing_is_in_view(probe):
     probe.view = None
     probe.next("objects", lambda m: not m.objects)
     assert probe.call(Ground, "ground", text="the blue box").grounding.status == "not_found"
     assert probe.diagnosed("grounding", "The perception node is there")
     assert not probe.heard["target_pose"]
+
+
+def test_the_nodes_end_when_the_command_that_started_them_is_killed(ros, tmp_path):
+    arguments = ["run", "--memory", tmp_path / "memory.db", "--namespace", new_namespace()]
+    with (
+        Probe(arguments[-1]) as probe,
+        Process(tmp_path / "log", "ref_memory_ros", *arguments) as run,
+    ):
+        probe.until(lambda: run.output.count("Ready.") == 2)
+        ids = Path(f"/proc/{run.child.pid}/task/{run.child.pid}/children").read_text().split()
+        nodes = [os.pidfd_open(int(each)) for each in ids]
+        run.child.kill()
+        try:
+            probe.until(lambda: len(select.select(nodes, [], [], 0)[0]) == 2)
+        finally:
+            for each in nodes:
+                with suppress(ProcessLookupError):
+                    signal.pidfd_send_signal(each, signal.SIGKILL)
+                os.close(each)

@@ -90,6 +90,15 @@ def test_where_speech_is_cut_does_not_depend_on_the_size_of_chunks():
     assert 2.4 < whole.start_s < 3
 
 
+def test_a_stop_is_heard_however_much_waits_behind_it_and_no_words_are_logged(caplog):
+    live = Live(listener(speech_max_age_s=0.001))
+    for text in ("Stop.", *["Pick up the red ball."] * 10):
+        live.put(Chunk(np.concatenate([spoken(text), silence(1.5)])))
+    live.close()
+    assert [plain(each) for each in live.utterances()] == ["stop"]
+    assert "Dropped" in caplog.text and "ball" not in caplog.text
+
+
 def test_a_sender_that_stops_with_the_last_word_is_heard():
     with closing(Live(listener(speech_max_age_s=1000))) as live:
         live.put(Chunk(spoken("Pick up the red ball.")))
