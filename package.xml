@@ -14,7 +14,7 @@
   <depend>geometry_msgs</depend>
   <depend>std_msgs</depend>
 
-  <!-- baxter_core_msgs is left out: only an arm and the simulator need it, and rosdep lacks it. -->
+  <!-- Baxter's packages are left out: only an arm and the simulator need them, and rosdep lacks them. -->
   <!-- The Python libraries come from pip; see pyproject.toml. -->
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
@@ -24,6 +24,7 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
+  <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>

@@ -11,6 +11,7 @@ from ref_memory_ros.ros.layout import (
     ARMS,
     CAMERAS,
     CLICKS,
+    OPTION,
     camera_advice,
     config_file,
     remappings,
@@ -51,6 +52,7 @@ def start(context: LaunchContext) -> list[object]:
     }
     console, speech = (given[name].lower() == "true" for name in ("console", "speech"))
     names, implied = robot_nodes(given["arm"], console, speech)
+    options = {OPTION + name: value for name, value in (overrides | implied).items()}
     topics = (given["color_topic"], given["depth_topic"], given["camera_info_topic"])
     clicks = CLICKS, given["click_topic"]
     actions: list[object] = [LogInfo(msg=line) for line in camera_advice(given["camera"])]
@@ -59,7 +61,7 @@ def start(context: LaunchContext) -> list[object]:
             package="ref_memory_ros",
             executable=name,
             namespace=given["namespace"],
-            parameters=[str(params_file), overrides | implied | clock],
+            parameters=[str(params_file), options | clock],
             remappings=[*remappings(given["camera"], *topics), clicks],
             output="screen",
             respawn=given["respawn"].lower() == "true",

@@ -11,11 +11,11 @@ import numpy as np
 from rosbags.highlevel import AnyReader, AnyReaderError
 from rosbags.typesys import Stores, get_typestore
 
+from ref_memory_ros.core.camera_info import with_depth
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.image_messages import (
     decode_colour,
     decode_depth_m,
-    intrinsics_of,
     stamp_s_of,
 )
 from ref_memory_ros.core.json_lines import read_json_lines
@@ -84,24 +84,29 @@ def _bag(path: Path, color_topic: str, depth_topic: str) -> Iterator[Shot]:
             for connection, _, data in bag.messages(wanted):
                 role = topics[connection.topic]
                 if waiting and role == "colour":
-                    yield _shot(newest)
+                    yield _shot(newest, next(iter(topics)))
                 newest[role] = bag.deserialize(data, connection.msgtype)
                 waiting |= role == "colour"
                 if waiting and _is_complete(newest):
                     waiting = False
-                    yield _shot(newest)
+                    yield _shot(newest, next(iter(topics)))
             if waiting:
-                yield _shot(newest)
+                yield _shot(newest, next(iter(topics)))
     except (AnyReaderError, OSError) as error:
         raise InputError(f"Cannot read {path} as a ROS bag: {error}") from error
 
 
 def _camera_topics(bag: AnyReader, color_topic: str, depth_topic: str) -> dict[str, str]:
-    """The role of each topic to be read."""
+    """The role of each topic to be read, colour first."""
     kinds = {each.topic: each.msgtype.rpartition("/")[2] for each in bag.connections}
     images = [topic for topic, kind in kinds.items() if kind in ("Image", "CompressedImage")]
+    colours = [topic for topic in images if "depth" not in topic.lower()]
     depths = [topic for topic in images if "depth" in topic and kinds[topic] == "Image"]
-    colours = [topic for topic in images if "depth" not in topic]
+    depths += [
+        topic
+        for topic in images
+        if topic.endswith("/compressedDepth") and topic.rpartition("/")[0] not in kinds
+    ]
     aligned = [topic for topic in depths if "aligned" in topic or "registered" in topic]
     colour = _only(images if color_topic else colours, color_topic, "--color-topic")
     topics = {colour: "colour"}
@@ -125,9 +130,9 @@ def _is_complete(newest: dict[str, Any]) -> bool:
     return abs(stamp_s_of(newest["colour"]) - stamp_s_of(newest["depth"])) <= _BAG_SKEW_S
 
 
-def _shot(newest: dict[str, Any]) -> Shot:
-    colour, depth_m, intrinsics = newest["colour"], None, None
+def _shot(newest: dict[str, Any], color_topic: str) -> Shot:
+    colour = newest["colour"]
+    frame = make_frame(decode_colour(colour), None, None, stamp_s_of(colour))
     if _is_complete(newest):
-        depth_m, intrinsics = decode_depth_m(newest["depth"]), intrinsics_of(newest["info"])
-    frame = make_frame(decode_colour(colour), depth_m, intrinsics, stamp_s_of(colour))
+        frame = with_depth(frame, decode_depth_m(newest["depth"]), newest["info"], color_topic)
     return Shot(frame, colour.header.frame_id or CAMERA_FRAME)

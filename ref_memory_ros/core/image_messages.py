@@ -3,6 +3,7 @@
 cv_bridge is not used: the builds that ROS ships do not load under NumPy 2.
 """
 
+import struct
 from typing import Any
 
 import cv2
@@ -10,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.pictures import check_size, read_picture
-from ref_memory_ros.core.types import Floats, Intrinsics, Picture
+from ref_memory_ros.core.pictures import check_size, opened_picture, read_picture
+from ref_memory_ros.core.types import Floats, Picture
 
 # Channels, and OpenCV's conversion to RGB. It names a Bayer pattern by its second row.
 _COLOUR = {
@@ -33,6 +34,7 @@ _COLOUR = {
 }
 # Type, and metres a unit (REP 118).
 _DEPTH = {"16UC1": ("u2", 0.001), "mono16": ("u2", 0.001), "32FC1": ("f4", 1.0)}
+_FARTHEST_M = 50.0
 
 
 def stamp_s_of(message: Any) -> float:
@@ -55,18 +57,32 @@ def decode_colour(image: Any) -> Picture:
 
 
 def decode_depth_m(image: Any) -> Floats:
+    """An Image, or a CompressedImage of the `compressedDepth` transport, in metres."""
+    if not hasattr(image, "encoding"):
+        return _decompressed_m(image)
     if image.encoding not in _DEPTH:
         raise InputError(f"Depth is encoded as '{image.encoding}'; use one of {list(_DEPTH)}.")
     kind, metres_a_unit = _DEPTH[image.encoding]
     with np.errstate(invalid="ignore"):
-        return _pixels(image, kind, 1)[..., 0].astype(np.float32) * np.float32(metres_a_unit)
+        depth = _pixels(image, kind, 1)[..., 0].astype(np.float32) * np.float32(metres_a_unit)
+    sample = depth[::8, ::8][np.isfinite(depth[::8, ::8])]
+    # Some drivers send floats in millimetres. No camera looks at a table from so far in metres.
+    is_millimetres = kind == "f4" and (sample > _FARTHEST_M).sum() > (sample > 0).sum() / 2
+    return depth / np.float32(1000) if is_millimetres else depth
 
 
-def intrinsics_of(info: Any) -> Intrinsics:
-    k = info.k if hasattr(info, "k") else info.K  # ROS 1 bags spell it with a capital.
-    if not (k[0] > 0 and k[4] > 0):
-        raise InputError("The camera info has no focal length. Calibrate the camera.")
-    return Intrinsics(float(k[0]), float(k[4]), float(k[2]), float(k[5]))
+def _decompressed_m(image: Any) -> Floats:
+    """A header of an int and two floats, and then a 16-bit PNG: millimetres, or inverse depth."""
+    data = bytes(image.data)
+    if "compressedDepth" not in image.format or not data[12:].startswith(b"\x89PNG"):
+        raise InputError(f"Depth is compressed as '{image.format}'; use compressedDepth with png.")
+    with opened_picture(data[12:]) as picture:
+        levels = np.array(picture, np.float32)
+    if not image.format.startswith("32FC1"):
+        return levels / np.float32(1000)
+    scale, offset = struct.unpack_from("<2f", data, 4)
+    with np.errstate(divide="ignore"):
+        return np.where(levels > 0, scale / (levels - offset), np.nan).astype(np.float32)
 
 
 def _pixels(image: Any, kind: str, channels: int) -> NDArray[Any]:

@@ -25,8 +25,8 @@ class CameraSettings(SettingsGroup):
     camera_frame: str = Field(
         "", description="The optical frame of colour and depth, if their headers name another."
     )
-    camera_reliability: Literal["best_effort", "reliable"] = Field(
-        "best_effort", description="`best_effort` hears any camera; `reliable` only a reliable one."
+    camera_reliability: Literal["auto", "best_effort", "reliable"] = Field(
+        "auto", description="`auto` matches each publisher; `reliable` hears only a reliable one."
     )
     max_depth_skew_s: float = Field(
         0.05, ge=0, le=10, description="How far apart the stamps of colour and depth may be."
@@ -40,7 +40,9 @@ class RobotSettings(SettingsGroup):
         "~/.ros/ref_memory.db", min_length=1, description="The SQLite file; made if missing."
     )
     stale_after_s: float = Field(
-        5.0, gt=0, description="With no news from perception for this long, nothing is in view."
+        5.0,
+        gt=0,
+        description="An older picture gives no target. So long a silence empties the view.",
     )
     max_commands_a_second: int = Field(
         50, ge=1, le=10000, description="More commands, corrections and clicks are refused."

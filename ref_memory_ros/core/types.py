@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ref_memory_ros.core.lens import PINHOLE, Lens
+
 Picture = NDArray[np.uint8]
 """Height x width x 3, RGB."""
 Floats = NDArray[np.floating[Any]]
@@ -48,6 +50,7 @@ class Frame:
     """4x4: takes points from the camera's optical frame to the frame that poses are given in."""
     detections: Sequence[Detection] | None = None
     """What an outside detector found in it. They stand in for those of our own."""
+    lens: Lens = PINHOLE
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from ref_memory_ros.core.lens import PINHOLE, Lens
 from ref_memory_ros.core.types import Floats, Intrinsics, Mask
 
 Scalar = TypeVar("Scalar", bound=np.generic)
@@ -31,6 +32,7 @@ class Cloud:
     """Of the grid."""
     step: int
     """Pixels of the picture to a cell's side."""
+    lens: Lens = PINHOLE
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -44,14 +46,15 @@ class Cloud:
         fx, fy, cx, cy = self.intrinsics
         height, width = self.shape
         z = np.maximum(points_m[..., 2], 1e-3)
-        column = np.rint(points_m[..., 0] / z * fx + cx).astype(np.intp)
-        row = np.rint(points_m[..., 1] / z * fy + cy).astype(np.intp)
+        seen = self.lens.bent(points_m[..., :2] / z[..., None])
+        column = np.rint(seen[..., 0] * fx + cx).astype(np.intp)
+        row = np.rint(seen[..., 1] * fy + cy).astype(np.intp)
         in_view = (column >= 0) & (column < width) & (row >= 0) & (row < height)
         seen_m = self.depth_m.take(row * width + column, mode="clip")
         return np.where(in_view, seen_m - z, np.nan)
 
 
-def make_cloud(depth_m: Floats, intrinsics: Intrinsics) -> Cloud:
+def make_cloud(depth_m: Floats, intrinsics: Intrinsics, lens: Lens = PINHOLE) -> Cloud:
     """Reduces a frame to about `GRID_CELLS` cells, averaging noise but never across an outline."""
     step = max(1, min(round(math.sqrt(depth_m.size / GRID_CELLS)), *depth_m.shape))
     height, width = depth_m.shape[0] // step, depth_m.shape[1] // step
@@ -75,12 +78,17 @@ def make_cloud(depth_m: Floats, intrinsics: Intrinsics) -> Cloud:
     shift = (step - 1) / 2
     fx, fy, cx, cy = map(float, intrinsics)
     grid = Intrinsics(fx / step, fy / step, (cx - shift) / step, (cy - shift) / step)
-    x = (np.arange(width, dtype=np.float32) - grid.cx) / grid.fx
-    y = (np.arange(height, dtype=np.float32) - grid.cy) / grid.fy
-    points = np.asarray(cv2.merge([depth * x, depth * y[:, None], depth]), np.float32).reshape(
-        -1, 3
-    )
-    return Cloud(depth, points, grid, step)
+    x, y = _rays((height, width), grid, lens)
+    points = np.asarray(cv2.merge([depth * x, depth * y, depth]), np.float32)
+    return Cloud(depth, points.reshape(-1, 3), grid, step, lens)
+
+
+@lru_cache(maxsize=4)
+def _rays(shape: tuple[int, int], grid: Intrinsics, lens: Lens) -> Floats:
+    """2 x height x width: x / z and y / z of each cell."""
+    rows, columns = np.indices(shape, np.float32)
+    seen = np.dstack([(columns - grid.cx) / grid.fx, (rows - grid.cy) / grid.fy])
+    return np.ascontiguousarray(lens.straightened(seen).transpose(2, 0, 1), np.float32)
 
 
 def is_reading(depth_m: Floats) -> Mask:

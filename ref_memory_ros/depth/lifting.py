@@ -84,7 +84,8 @@ class Region:
         """Whether no part of it is seen against the table."""
         rows, columns = (scattered(np.argwhere(self._cells), 100) + self._corner).T
         fx, fy, cx, cy = self._cloud.intrinsics
-        rays = np.column_stack([(columns - cx) / fx, (rows - cy) / fy, np.ones(len(rows))])
+        seen = np.column_stack([(columns - cx) / fx, (rows - cy) / fy])
+        rays = np.column_stack([self._cloud.lens.straightened(seen), np.ones(len(rows))])
         rays = rays[rays @ plane.up < -1e-3]
         on_plane_m = rays * (plane.camera_height_m / -(rays @ plane.up))[:, None]
         return all(plane.beyond_m(each) > _EDGE_M for each in plane.local_m(on_plane_m))

@@ -12,6 +12,8 @@ STRIDE = 4
 MIN_SHARE = 0.04
 """Of the readings in range; a smaller plane is a face of some object."""
 MIN_SPAN_M = 0.25
+MIN_READ_SHARE = 0.35
+"""With less depth within it, a plane is the tops of things on a table that returns none."""
 MAX_BEND_PER_M = 0.025
 PARALLEL = 0.96
 LIKELY_UP = np.array([0.0, -0.8, -0.6])
@@ -107,6 +109,7 @@ def _find_planes(cloud: Cloud, max_range_m: float) -> list[Plane]:
     usable &= np.abs(inverse[2:, 1:-1] + inverse[:-2, 1:-1] - middle) < MAX_BEND_PER_M
     usable &= np.abs(inverse[1:-1, 2:] + inverse[1:-1, :-2] - middle) < MAX_BEND_PER_M
     points, normals = grid[1:-1, 1:-1][usable], normals[usable]
+    cells, is_read = np.argwhere(usable), np.isfinite(grid[1:-1, 1:-1, 2])
     total = len(points)
     least = max(MIN_SHARE * total, 30)
     planes = []
@@ -117,11 +120,19 @@ def _find_planes(cloud: Cloud, max_range_m: float) -> list[Plane]:
         if inliers.sum() < least:
             break
         plane = _describe(points, normals, inliers, total)
-        if max(cv2.minAreaRect(plane.outline_m)[1]) > MIN_SPAN_M:
+        is_wide = max(cv2.minAreaRect(plane.outline_m)[1]) > MIN_SPAN_M
+        if is_wide and _read_share(cells[inliers], is_read) > MIN_READ_SHARE:
             planes.append(plane)
         rest = ~inliers & (np.abs(plane.local_m(points)[:, 2]) > plane.margin_m(points[:, 2]))
-        points, normals = points[rest], normals[rest]
+        points, normals, cells = points[rest], normals[rest], cells[rest]
     return planes
+
+
+def _read_share(cells: np.ndarray, is_read: Mask) -> float:
+    """The share of the picture between these cells that has depth."""
+    between = np.zeros(is_read.shape, np.uint8)
+    cv2.fillConvexPoly(between, cv2.convexHull(cells[:, ::-1].astype(np.int32)), 1)
+    return float(is_read[between > 0].mean())
 
 
 def _largest_plane(points: Floats, normals: Floats) -> Mask:

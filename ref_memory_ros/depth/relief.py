@@ -34,7 +34,7 @@ class Relief:
                 f"The depth picture has shape {depth_m.shape} and the colour picture "
                 f"{frame.rgb.shape[:2]}; align the depth to the colour camera."
             )
-        cloud, turn = make_cloud(depth_m, intrinsics), frame.target_from_camera[:3, :3]
+        cloud, turn = make_cloud(depth_m, intrinsics, frame.lens), frame.target_from_camera[:3, :3]
         # The target frame's z axis points up on most robots.
         up_hint = None if np.allclose(turn, np.eye(3)) else turn[2]
         return cls(cloud, find_support(cloud, max_range_m, up_hint))

@@ -18,6 +18,8 @@ from ref_memory_ros.memory.records import Layout
 
 _OPPOSITES = {"left": "right", "near": "far", "bottom": "top", "small": "big", "short": "tall"}
 _UNMOVED_OVERLAP = 0.7
+_STEEP = 0.35
+"""The sine of 20 degrees."""
 
 
 def same_layout(then: Layout, now: Layout) -> bool:
@@ -162,7 +164,10 @@ def _from_solids(solids: Sequence[Solid], facing: bool) -> Scene:
     # A box that stands on a table has the table's normal, which faces the camera.
     normals = [each.rotation[:, 2] for each in solids if each.rotation[:, 2] @ each.center_m < 0]
     up = np.median(normals, axis=0) if normals else np.array([0.0, -1.0, 0.0])
-    away = np.cross(up, (1.0, 0.0, 0.0)) + np.array([0, 0, 1e-9])
+    # However the camera is rolled, away is where it looks. Looking down, it is up the picture.
+    away = np.array([0, 0, 1 + 1e-9]) - up[2] * up / (up @ up)
+    if np.linalg.norm(away) < _STEEP:
+        away = np.cross(up, (1.0, 0.0, 0.0))
     basis = np.array([np.cross(away, up), away, up])
     basis /= np.linalg.norm(basis, axis=1, keepdims=True)
     sizes_m = np.array([solid.size_m for solid in solids]).clip(0.002)

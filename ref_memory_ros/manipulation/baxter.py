@@ -22,7 +22,7 @@ _PEAK_OVER_MEAN_SPEED = np.pi / 2
 _SHORTEST_MOVE_S = 0.2
 _DWELL_S = 0.1
 _DEAD_ZONE_PERCENT = 3.0
-_RESEND_S = 0.25
+_RESEND_S, _STROKE_S = 0.25, 0.5
 
 
 class _Status(NamedTuple):
@@ -100,8 +100,11 @@ class BaxterArm:
         closed_m, open_m = self._settings.gripper_closed_m, self._settings.gripper_open_m
         percent = float(np.clip(100 * (gap_m - closed_m) / (open_m - closed_m), 0, 100))
 
+        start_s = self._clock.now_s()
+
         def arrived(state: GripperState) -> bool:
-            return abs(state.position_percent - percent) <= _DEAD_ZONE_PERCENT
+            # baxter_bridge leaves the position out, and the echo may come before `moving` does.
+            return not state.gripping and abs(self._clock.now_s() - start_s) >= _STROKE_S
 
         self._command_gripper("go", {"position": percent}, arrived, cancelled)
 
@@ -109,7 +112,7 @@ class BaxterArm:
         """Close with `go`, as Rethink's own SDK does."""
 
         def ended(state: GripperState) -> bool:
-            return state.gripping or state.position_percent <= _DEAD_ZONE_PERCENT
+            return state.gripping or state.missed
 
         self._command_gripper("go", {"position": 0.0}, ended, cancelled)
 

@@ -60,7 +60,6 @@ class GripperState:
     gripping: bool
     missed: bool
     error: bool
-    position_percent: float
     command_sequence: int
 
 

@@ -42,6 +42,7 @@ class Glimpse:
         size = max(width // self._step, 1), max(height // self._step, 1)
         self._rgb = cv2.resize(whole, size, interpolation=cv2.INTER_AREA)
         self._depth_m = None if frame.depth_m is None else frame.depth_m.copy()
+        self._lens = frame.lens
         self._intrinsics, self._pose = frame.intrinsics, frame.target_from_camera.copy()
         self.stamp_s = frame.stamp_s
         self._camera = frame.rgb.shape, getattr(frame.depth_m, "shape", None), frame.intrinsics
@@ -108,7 +109,8 @@ class Glimpse:
         cells = np.nan_to_num(pixels).clip(0, np.array(self._depth_m.shape[::-1]) - 1).astype(int)
         depth_m = self._depth_m[cells[..., 1], cells[..., 0], None]
         depth_m = np.where(np.isfinite(depth_m) & (depth_m > 0), depth_m, np.nan)
-        across_m = (pixels - self._intrinsics[2:]) / self._intrinsics[:2] * depth_m
+        seen = (pixels - self._intrinsics[2:]) / self._intrinsics[:2]
+        across_m = self._lens.straightened(seen) * depth_m
         in_camera_m = np.concatenate([across_m, depth_m], axis=-1)
         return np.asarray(in_camera_m @ self._pose[:3, :3].T + self._pose[:3, 3])
 

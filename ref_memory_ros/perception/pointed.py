@@ -38,7 +38,8 @@ def region_of(where: Sequence[float], frame: Frame) -> Box:
         with np.errstate(all="ignore"):
             point_m = (np.linalg.inv(frame.target_from_camera) @ np.append(numbers, 1))[:3]
             distance_m = point_m[2]
-            numbers = point_m[:2] / max(point_m[2], 0) * frame.intrinsics[:2] + frame.intrinsics[2:]
+            seen = frame.lens.bent(point_m[:2] / max(point_m[2], 0))
+            numbers = seen * frame.intrinsics[:2] + frame.intrinsics[2:]
     (height, width), (x, y) = frame.rgb.shape[:2], numbers.tolist()
     if not (0 <= x < width and 0 <= y < height):
         raise InputError(f"That is outside the {width}x{height} picture, so nothing has changed.")

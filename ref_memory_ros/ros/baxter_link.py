@@ -6,9 +6,11 @@ import time
 from collections.abc import Mapping
 
 import numpy as np
+from baxter_bridge.srv import Open
 from baxter_core_msgs import msg
 from baxter_core_msgs.srv import SolvePositionIK
 from geometry_msgs.msg import PoseStamped
+from rclpy.clock import Clock
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState as JointStateMessage
@@ -25,7 +27,7 @@ from ref_memory_ros.manipulation.baxter_link import (
 )
 from ref_memory_ros.manipulation.outcome import PickCode, PickError
 from ref_memory_ros.ros.conversions import pose_matrix, pose_message, xyz, xyzw
-from ref_memory_ros.ros.layout import BASE_FRAME, baxter_names
+from ref_memory_ros.ros.layout import BASE_FRAME, BRIDGE_OPEN, baxter_names
 
 _POLL_S = 0.004
 
@@ -81,6 +83,14 @@ class RosBaxterLink:
             msg.EndEffectorCommand, names.gripper_command, 10
         )
         self._ik = node.create_client(SolvePositionIK, names.solve_ik)
+        self._bridge, self._is_bridged = node.create_client(Open, BRIDGE_OPEN), False
+        self._commanded = (
+            names.joint_command,
+            names.speed_ratio,
+            names.command_timeout,
+            names.gripper_command,
+        )
+        node.create_timer(0.5, self._open_bridge, clock=Clock())
 
     def robot_state(self) -> RobotState | None:
         return self._robot
@@ -128,6 +138,12 @@ class RosBaxterLink:
         name = self._node.resolve_service_name(self._ik.srv_name)
         raise PickError(PickCode.TIMEOUT, f"{name} does not answer. Check baxter_bridge.")
 
+    def _open_bridge(self) -> None:
+        """By itself the bridge opens only the topics that something on ROS 1 publishes."""
+        was_bridged, self._is_bridged = self._is_bridged, self._bridge.service_is_ready()
+        for topic in self._commanded if self._is_bridged and not was_bridged else ():
+            self._bridge.call_async(Open.Request(topic=topic))
+
     def _angles_rad(self, message: JointStateMessage) -> Floats | None:
         by_name = dict(zip(message.name, message.position, strict=False))
         angles_rad = np.array([by_name.get(name, np.nan) for name in self._joint_names])
@@ -155,6 +171,5 @@ class RosBaxterLink:
             gripping=state.gripping == true,
             missed=state.missed == true,
             error=state.error == true,
-            position_percent=state.position,
             command_sequence=state.command_sequence,
         )

@@ -3,21 +3,25 @@
 import math
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from rclpy.clock import Clock
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray
 
+from ref_memory_ros.core.camera_info import with_depth
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.image_messages import decode_colour, decode_depth_m, intrinsics_of
+from ref_memory_ros.core.image_messages import decode_colour, decode_depth_m
 from ref_memory_ros.core.node_settings import NodeSettings
 from ref_memory_ros.core.pictures import make_frame
 from ref_memory_ros.core.types import Frame
+from ref_memory_ros.ros.camera_topic import CameraTopic
 from ref_memory_ros.ros.detections import detections_from
 from ref_memory_ros.ros.layout import CAMERA_INFO, COLOR, DEPTH, DETECTIONS
 from ref_memory_ros.ros.streams import Stamped, Stream
@@ -28,6 +32,8 @@ _KEPT_FOR_DETECTOR = 64
 _DETECTOR_WAIT_S = 2.0
 _PARTNER_WAIT_S = 0.25
 _OWN_DEPTH_WAIT_S = 0.02
+_MATCH_EVERY_S = 0.5
+_LONGEST_GAP_S = 1.5
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,8 @@ class Capture:
     header: Header
     faults: dict[str, str]
     """Why `depth` or `detections` could not be used; "" if they could."""
+    heard_s: float
+    """When the picture arrived, by `time.monotonic`."""
 
 
 class CameraInput:
@@ -48,29 +56,18 @@ class CameraInput:
         kept = _KEPT_FOR_DETECTOR if self._is_external else _KEPT
         self._colours, self._depths = Stream(kept), Stream(kept)
         self._infos, self._boxes = Stream(1), Stream(1)
-        self._made_s = time.monotonic()
-        qos = QoSProfile(
-            depth=1, reliability=ReliabilityPolicy[settings.camera_reliability.upper()]
-        )
+        self._made_s, self._repeated_s = time.monotonic(), -math.inf
         self.color_topic, self.depth_topic, self.info_topic, self._boxes_topic = (
             node.resolve_topic_name(name) for name in (COLOR, DEPTH, CAMERA_INFO, DETECTIONS)
         )
-        compressed = node.resolve_topic_name(f"{COLOR}/compressed")
-        if compressed == node.resolve_topic_name(f"{COLOR}/compressed", only_expand=True):
-            # Not remapped itself, so it follows the raw topic, as image_transport's does.
-            compressed = self.color_topic.removesuffix("/compressed") + "/compressed"
-        self.compressed_topic = compressed
-        self._compressed = node.create_subscription(
-            CompressedImage, compressed, partial(self._add, self._colours), qos
-        )
-        if not self.color_topic.endswith("/compressed"):
-            node.create_subscription(Image, COLOR, self._on_raw, qos)
-        node.create_subscription(Image, DEPTH, partial(self._add, self._depths), qos)
-        node.create_subscription(CameraInfo, CAMERA_INFO, partial(self._add, self._infos), qos)
+        self._gap_ends_s = -math.inf
+        self._topics: list[CameraTopic] = []
+        self.compressed_topic = self._hear_images(COLOR, "compressed", self._colours)
+        self._hear_images(DEPTH, "compressedDepth", self._depths)
+        self._hear(CameraInfo, CAMERA_INFO, partial(self._add, self._infos))
         if self._is_external:
-            node.create_subscription(
-                Detection2DArray, DETECTIONS, partial(self._add, self._boxes), qos
-            )
+            self._hear(Detection2DArray, DETECTIONS, partial(self._add, self._boxes))
+        node.create_timer(_MATCH_EVERY_S, self._follow_publishers, clock=Clock())
 
     @property
     def silence_s(self) -> float:
@@ -78,6 +75,8 @@ class CameraInput:
 
     def why_silent(self, topic: str) -> str:
         """What the graph shows of a topic on which nothing comes, and what to do."""
+        if topic == self.color_topic and self._repeated_s > self._colours.heard_s:
+            return "What comes has one and the same stamp, so it is no news. Restart the driver."
         publishers = self._node.get_publishers_info_by_topic(topic)
         if not publishers:
             images = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
@@ -93,7 +92,7 @@ class CameraInput:
         if self._settings.camera_reliability == "reliable" and offered == {
             ReliabilityPolicy.BEST_EFFORT
         }:
-            return "Its QoS is best-effort, so set camera_reliability to best_effort."
+            return "Its QoS is best-effort, so set camera_reliability to auto."
         return (
             f"It has a publisher of {publishers[0].topic_type}. If that is sending, the frames are "
             "lost on the way: give the driver this package's config/fastdds.xml."
@@ -117,6 +116,8 @@ class CameraInput:
                 self._wait_for_depth()
             colour = self._with_boxes() or self._with_depth() or self._colours.recent[-1]
             self._colours.drop_through(colour)
+            if self._is_a_gap(colour):
+                return None
             # Live depth that does not match is taken too, to say by how much.
             within_s = math.inf if self._depths.is_live else self._settings.max_depth_skew_s
             depth = self._depths.nearest(colour.stamp_s, within_s)
@@ -134,7 +135,8 @@ class CameraInput:
         except InputError as error:
             faults["detections"] = f"{error} Until then things are found by depth alone."
         frame_id = self._settings.camera_frame or colour.message.header.frame_id
-        return Capture(frame, Header(stamp=colour.message.header.stamp, frame_id=frame_id), faults)
+        header = Header(stamp=colour.message.header.stamp, frame_id=frame_id)
+        return Capture(frame, header, faults, colour.heard_s)
 
     def _wait_for_depth(self) -> None:
         """Depth and camera info travel apart from colour, and may be a moment behind."""
@@ -147,6 +149,14 @@ class CameraInput:
         ):
             # At 30 Hz the depth of the frame before is close enough to pass, but is not its own.
             self._changed.wait_for(is_level, _OWN_DEPTH_WAIT_S)
+
+    def _is_a_gap(self, colour: Stamped) -> bool:
+        """A picture whose depth was lost is passed over, or every position would go with it."""
+        if self._depths.nearest(colour.stamp_s, self._settings.max_depth_skew_s):
+            self._gap_ends_s = math.inf
+            return False
+        self._gap_ends_s = min(self._gap_ends_s, time.monotonic() + _LONGEST_GAP_S)
+        return time.monotonic() < self._gap_ends_s
 
     def _with_depth(self) -> Stamped | None:
         skew_s, newest_first = self._settings.max_depth_skew_s, reversed(self._colours.recent)
@@ -177,14 +187,7 @@ class CameraInput:
             )
         if info is None:
             raise InputError(f"No camera info has come on {self.info_topic}. Check the name.")
-        (height, width), size = frame.rgb.shape[:2], (info.message.width, info.message.height)
-        if size not in ((width, height), (0, 0)):
-            raise InputError(
-                f"{self.info_topic} is for {size[0]}x{size[1]}; colour is {width}x{height}. "
-                "Use the colour camera's info."
-            )
-        depth_m, intrinsics = decode_depth_m(depth.message), intrinsics_of(info.message)
-        return make_frame(frame.rgb, depth_m, intrinsics, frame.stamp_s)
+        return with_depth(frame, decode_depth_m(depth.message), info.message, self.color_topic)
 
     def _add_boxes(self, frame: Frame, boxes: Stamped | None) -> Frame:
         if boxes is None:
@@ -196,13 +199,38 @@ class CameraInput:
             )
         return replace(frame, detections=detections_from(boxes.message))
 
-    def _on_raw(self, image: Image) -> None:
-        if self._compressed:  # A driver compresses only for as long as someone listens.
-            self._node.destroy_subscription(self._compressed)
-            self._compressed = None
-        self._add(self._colours, image)
+    def _hear_images(self, name: str, transport: str, stream: Stream) -> str:
+        """Raw images or, until one comes, compressed ones. Gives the compressed topic."""
+        node, suffix = self._node, f"/{transport}"
+        raw, packed = node.resolve_topic_name(name), node.resolve_topic_name(name + suffix)
+        if packed == node.resolve_topic_name(name + suffix, only_expand=True):
+            # Not remapped itself, so it follows the raw topic, as image_transport's does.
+            packed = raw.removesuffix(suffix) + suffix
+        compressed = self._hear(CompressedImage, packed, partial(self._add, stream))
+
+        def on_raw(image: Image) -> None:
+            compressed.close()  # A driver compresses only for as long as someone listens.
+            self._add(stream, image)
+
+        if not raw.endswith(suffix):
+            self._hear(Image, name, on_raw)
+        return str(packed)
+
+    def _hear(self, kind: Any, topic: str, hear: Callable[[Any], None]) -> CameraTopic:
+        reliability = self._settings.camera_reliability
+        made = CameraTopic(self._node, kind, topic, hear, reliability, kind is CameraInfo)
+        self._topics.append(made)
+        return made
+
+    def _follow_publishers(self) -> None:
+        for each in self._topics:
+            each.follow_publishers()
 
     def _add(self, stream: Stream, message: Any) -> None:
         with self._changed:
+            # A driver that has hung may send its last picture again and again.
+            if stream is self._colours and stream.repeats(message):
+                self._repeated_s = time.monotonic()
+                return
             stream.add(message)
             self._changed.notify()

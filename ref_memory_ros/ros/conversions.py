@@ -83,7 +83,9 @@ def camera_messages(frame: Frame, header: Header) -> tuple[Image, Image | None, 
     info.k = [fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0]
     info.p = [fx, 0.0, cx, 0.0, 0.0, fy, cy, 0.0, 0.0, 0.0, 1.0, 0.0]
     info.r = np.eye(3).ravel()
-    info.distortion_model, info.d = "plumb_bob", [0.0] * 5
+    info.d = list(frame.lens.coefficients) or [0.0] * 5
+    usual = "rational_polynomial" if len(info.d) > 5 else "plumb_bob"
+    info.distortion_model = "equidistant" if frame.lens.is_fisheye else usual
     return colour, image_message(depth_mm, "16UC1", header), info
 
 

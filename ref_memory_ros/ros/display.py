@@ -118,5 +118,6 @@ def _markers(
     above_m = solid.rotation[:, 2] * (solid.size_m[2] / 2 + _TEXT_HEIGHT_M)
     text.pose = pose_message(solid.center_m + above_m, solid.rotation)
     text.scale.z, text.text = _TEXT_HEIGHT_M, caption(seen, names)
+    text.scale.x = _TEXT_HEIGHT_M / 3  # RViz takes this as the width of a space.
     text.color = ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
     return [box, text]

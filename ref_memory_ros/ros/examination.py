@@ -71,7 +71,7 @@ def _of_qos(node: Node, camera: CameraInput, settings: NodeSettings) -> list[Fin
     }
     unheard = sorted(topic for topic, reliability in offered if reliability == "best_effort")
     if settings.camera_reliability == "reliable" and unheard:
-        advice = "Set camera_reliability to best_effort."
+        advice = "Set camera_reliability to auto."
         return [
             Finding("QoS", "fault", f"Best-effort, and unheard: {', '.join(unheard)}. {advice}")
         ]
@@ -83,7 +83,7 @@ def _of_qos(node: Node, camera: CameraInput, settings: NodeSettings) -> list[Fin
 
 def _of_capture(capture: Capture, camera: CameraInput, settings: NodeSettings) -> Iterator[Finding]:
     if_well = {
-        "depth": f"{camera.depth_topic} has the size, frame and stamps of colour.",
+        "depth": f"{camera.depth_topic} has the shape, frame and stamps of colour.",
         "transform": f"Poses are given in '{capture.header.frame_id}'.",
         "clock": "The images' stamps agree with this computer's clock.",
     }

@@ -172,7 +172,13 @@ class GroundingNode(ManagedNode):
         try:
             if self._scene.age_s > min(_FRESH_S, self.settings.stale_after_s):
                 has_changed = self._scene.update(self._session)
-            grounding = self._answer(turn(self._conversation), stops_before)
+            has_changed |= self._scene.catch_up(self._session)
+            age_s = self._scene.picture_age_s
+            reply = turn(self._conversation)
+            if reply.target and not age_s <= self.settings.stale_after_s:
+                why = f"My picture of it is {age_s:.0f} s old, so I will leave it. Ask again."
+                reply = replace(reply, target=None, say=f"{reply.say} {why}")
+            grounding = self._answer(reply, stops_before)
         except RefMemoryError as error:
             if isinstance(error, MemoryFileError | LimitError):
                 self._arm.halt()  # It may have been a correction, which could not be stored.

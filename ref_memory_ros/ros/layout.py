@@ -15,6 +15,8 @@ COLOR, DEPTH, CAMERA_INFO = "color/image_raw", "depth/image_raw", "color/camera_
 DETECTIONS, PREVIEW = "detections", "preview/compressed"
 CLICKS = "/clicked_point"
 TRACK_THING = "track_thing"
+OPTION = "option."
+"""Before a parameter's name, it beats the parameter file. ROS lets a node's own section win."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ CAMERAS = {
 
 
 BASE_FRAME = "base"
+BRIDGE_OPEN = "/robot/bridge_open"
 
 
 class BaxterNames(NamedTuple):

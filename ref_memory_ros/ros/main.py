@@ -35,9 +35,9 @@ def ros_context(arguments: Sequence[str] = ()) -> Iterator[None]:
 
 
 def missing_module(error: ImportError) -> str:
-    if error.name == "baxter_core_msgs":
+    if (error.name or "").startswith("baxter_"):
         return (
-            f"{sys.executable} cannot import 'baxter_core_msgs', which the arm and the simulator "
+            f"{sys.executable} cannot import '{error.name}', which the arm and the simulator "
             "need. Build baxter_common_ros2 in the workspace, or leave the arm off."
         )
     if (error.name or "").endswith("_msgs"):

@@ -10,6 +10,7 @@ from rclpy.node import Node
 
 from ref_memory_ros.core.node_settings import NodeSettings
 from ref_memory_ros.core.settings import parse_settings
+from ref_memory_ros.ros.layout import OPTION
 
 _WARN_EVERY_S, _REPEAT_EVERY_S = 5.0, 30.0
 _OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides.")
@@ -25,7 +26,9 @@ class SettingsNode(Node):
             for key, parameter in self.get_parameters_by_prefix("").items()
             if not key.startswith(_OWNED_BY_ROS)
         }
-        self.settings = parse_settings(NodeSettings, given)
+        options_last = sorted(given, key=lambda key: key.startswith(OPTION))
+        chosen = {key.removeprefix(OPTION): given[key] for key in options_last}
+        self.settings = parse_settings(NodeSettings, chosen)
         for key in given:
             self.undeclare_parameter(key)
         for group in groups:

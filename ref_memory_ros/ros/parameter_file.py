@@ -1,6 +1,7 @@
 """Reads a ROS parameter file before the nodes do: ROS passes over its worst faults in silence."""
 
 import re
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,10 @@ def read_parameters(path: Path, namespace: str, node: str) -> dict[str, Any]:
     prefix = f"/{namespace.strip('/')}".rstrip("/")
     own = [key for key in sections if any(_covers(key, f"{prefix}/{each}") for each in _NODES)]
     for key in sections.keys() - own:
-        if not own or key.removeprefix("/") in _NODES:
+        # Other programs may share the file, so only a name that is nearly ours is a slip.
+        last = key.rpartition("/")[2]
+        is_slip = last not in _NODES and get_close_matches(last.lower(), _NODES, cutoff=0.75)
+        if not own or is_slip or key.removeprefix("/") in _NODES:
             raise SettingsError(
                 f"The section '{key}' of {path} is for none of the nodes, such as {prefix}/{node}. "
                 f"Call it `/**`, or `/**/{node}` for that node alone."

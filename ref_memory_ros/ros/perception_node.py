@@ -104,7 +104,9 @@ class PerceptionNode(ManagedNode):
     def _message(self, sight: Sight, capture: Capture) -> Tracks:
         if capture.faults["transform"]:
             sight = replace(sight, tracks=[replace(track, solid=None) for track in sight.tracks])
-        return self._writer.message(sight, capture.header)
+        message = self._writer.message(sight, capture.header)
+        message.delay_s = time.monotonic() - capture.heard_s
+        return message
 
     async def _serve(self, request: TrackThing.Request, _: TrackThing.Response) -> Any:
         return await finished(self, self.submit(lambda: self._track(list(request.where))))

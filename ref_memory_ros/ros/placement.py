@@ -36,7 +36,7 @@ class Placement:
             except TransformError as error:
                 faults["transform"] = f"{error} Until then there are no 3D positions."
         faults["optical_frame"] = self._frame_fault(capture.header.frame_id, matrix)
-        return Capture(frame, header, capture.faults | faults)
+        return Capture(frame, header, capture.faults | faults, capture.heard_s)
 
     def _clock_fault(self, stamp_s: float) -> str:
         now_s = self._clock.now().nanoseconds / 1e9

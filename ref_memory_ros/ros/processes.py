@@ -14,6 +14,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ref_memory_ros.ros.layout import OPTION
+
 log = logging.getLogger(__name__)
 REFUSED = 1
 """The exit status of a node that has said why it cannot work as it is set up."""
@@ -34,7 +36,8 @@ def ros_arguments(
     if params_file:
         arguments += ["--params-file", str(params_file)]
     for name, value in (overrides or {}).items():
-        arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+        key = name if name == "use_sim_time" else OPTION + name
+        arguments += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]
     for own, other in remappings:
         arguments += ["-r", f"{own}:={other}"]
     return arguments

@@ -3,7 +3,7 @@
 import os
 import random
 
-from ref_memory_ros.ros.layout import BASE_FRAME, NODES, baxter_names
+from ref_memory_ros.ros.layout import BASE_FRAME, BRIDGE_OPEN, NODES, baxter_names
 
 DEMO_NODES = ("simulator", *NODES, "pick", "console")
 _DOMAINS = range(30, 100)
@@ -31,7 +31,7 @@ def enter_private_domain() -> int:
 
 def simulated_remappings() -> list[tuple[str, str]]:
     """Baxter's names, moved aside: a bridge on this very computer may be in any domain."""
-    names = dict.fromkeys([*baxter_names("left"), *baxter_names("right")])
+    names = dict.fromkeys([*baxter_names("left"), *baxter_names("right"), BRIDGE_OPEN])
     return [(name, f"simulated{name}") for name in names]
 
 

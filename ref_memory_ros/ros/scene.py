@@ -38,12 +38,27 @@ class Scene:
         self._track_thing = node.create_client(TrackThing, TRACK_THING)
         self._unseen: deque[tuple[bytes, float]] = deque(maxlen=1)
         self._heard_s = self._seen_s = time.monotonic()
+        self._delay_s = 0.0
         self.header, self.sight = Header(), Sight([], (0, 0))
 
     @property
     def age_s(self) -> float:
         """How long ago the tracks that are in view arrived."""
         return time.monotonic() - self._seen_s
+
+    @property
+    def picture_age_s(self) -> float:
+        """How long ago the picture that they were found in arrived. Clocks need not agree."""
+        return self.age_s + self._delay_s
+
+    def catch_up(self, session: Session) -> bool:
+        """If the picture in view is too old to act on, wait for a newer. True if one came."""
+        limit_s, has_changed = self._node.settings.stale_after_s, False
+        deadline_s = time.monotonic() + min(limit_s, _LOOK_WAIT_S)
+        while session.in_view and self.picture_age_s > limit_s and time.monotonic() < deadline_s:
+            time.sleep(0.02)
+            has_changed |= bool(self._unseen) and self._see(session, *self._unseen.pop())
+        return has_changed
 
     def hear(self, serialised: bytes) -> None:
         """Only the message that gets used is ever unpacked."""
@@ -98,7 +113,7 @@ class Scene:
             raise InputError(response.message)
         self._unseen.clear()  # What was heard meanwhile may be older, and lack the thing.
         self.header, self.sight = response.tracks.header, self._reader.sight(response.tracks)
-        self._seen_s = time.monotonic()
+        self._seen_s, self._delay_s = time.monotonic(), response.tracks.delay_s
         return self.sight, response.track_id
 
     def _see(self, session: Session, serialised: bytes, heard_s: float) -> bool:
@@ -113,6 +128,7 @@ class Scene:
             self._node.health.report(tracks=f"Dropped a message on {self._topic}. {error}")
             return False
         self.header, self.sight, self._seen_s = tracks.header, sight, heard_s
+        self._delay_s = tracks.delay_s
         self._node.health.report(tracks="", memory="")
         return True
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from baxter_bridge.srv import Open
 from baxter_core_msgs import msg
 from baxter_core_msgs.srv import SolvePositionIK
 from sensor_msgs.msg import JointState
@@ -15,7 +16,7 @@ from ref_memory_ros.core.pick_settings import Side
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.manipulation.baxter_link import joint_names
 from ref_memory_ros.ros.conversions import pose_matrix, pose_message
-from ref_memory_ros.ros.layout import BASE_FRAME, baxter_names
+from ref_memory_ros.ros.layout import BASE_FRAME, BRIDGE_OPEN, baxter_names
 from ref_memory_ros.ros.node import SettingsNode
 from ref_memory_ros.sim.robot import SimulatedBaxter, SimulatedLimb
 
@@ -32,6 +33,11 @@ class BaxterInterfaces:
         node.create_subscription(Bool, names.enable, lambda m: robot.set_enabled(m.data), 10)
         node.create_subscription(Empty, names.stop, lambda _: robot.press_stop(), 10)
         node.create_subscription(Empty, names.reset, lambda _: robot.reset(), 10)
+        node.create_service(Open, BRIDGE_OPEN, self._serve_open)
+
+    def _serve_open(self, request: Open.Request, response: Open.Response) -> Open.Response:
+        response.open = any(limb.open(request.topic) for limb in self._limbs)
+        return response
 
     def publish(self, header: Header) -> None:
         state = self._robot.state()
@@ -58,9 +64,19 @@ class _Limb:
         self._gripper = node.create_publisher(msg.EndEffectorState, names.gripper_state, 1)
         self._listen(msg.JointCommand, names.joint_command, self._on_joint_command, 1)
         self._listen(msg.EndEffectorCommand, names.gripper_command, self._on_gripper_command, 10)
-        self._listen(Float64, names.speed_ratio, lambda m: limb.set_speed_ratio(m.data), 1)
-        self._listen(Float64, names.command_timeout, lambda m: limb.set_command_timeout(m.data), 1)
+        # Nothing on the robot publishes these, so the bridge passes them on only when asked to.
+        self._unopened = {
+            names.speed_ratio: limb.set_speed_ratio,
+            names.command_timeout: limb.set_command_timeout,
+        }
         node.create_service(SolvePositionIK, names.solve_ik, self._serve_ik)
+
+    def open(self, topic: str) -> bool:
+        """True if that topic of this limb was not heard until now."""
+        if (obey := self._unopened.pop(topic, None)) is None:
+            return False
+        self._listen(Float64, topic, lambda m: obey(m.data), 1)
+        return True
 
     def publish(self, header: Header) -> None:
         if self._endpoint.get_subscription_count():
@@ -79,7 +95,6 @@ class _Limb:
                 gripping=int(state.gripping),
                 missed=int(state.missed),
                 error=int(state.error),
-                position=state.position_percent,
                 command_sequence=state.command_sequence,
             )
             self._gripper.publish(message)

@@ -13,6 +13,7 @@ _GONE_S = 3.0
 class Stamped(NamedTuple):
     stamp_s: float
     message: Any
+    heard_s: float
 
 
 class Stream:
@@ -20,15 +21,19 @@ class Stream:
 
     def __init__(self, kept: int) -> None:
         self.recent: deque[Stamped] = deque(maxlen=kept)
-        self.heard_s = -math.inf
+        self.heard_s, self._last_stamp_s = -math.inf, 0.0
 
     @property
     def is_live(self) -> bool:
         return time.monotonic() - self.heard_s < _GONE_S
 
+    def repeats(self, message: Any) -> bool:
+        """Whether it has the stamp of the last one. A stamp of zero says nothing."""
+        return stamp_s_of(message) == self._last_stamp_s != 0
+
     def add(self, message: Any) -> None:
-        self.recent.append(Stamped(stamp_s_of(message), message))
-        self.heard_s = time.monotonic()
+        self.heard_s, self._last_stamp_s = time.monotonic(), stamp_s_of(message)
+        self.recent.append(Stamped(self._last_stamp_s, message, self.heard_s))
 
     def nearest(self, stamp_s: float, within_s: float = math.inf) -> Stamped | None:
         """Of equal stamps, the last to arrive."""

@@ -62,13 +62,13 @@ class SimulatedGripper:
         elif command == "clear_calibration":
             self._calibrated = False
         elif command == "stop" and not self._gripping:
-            self._go(self._position_percent())
+            self._go(self.position_percent())
         elif command in ("go", "grip", "release") and self._calibrated:
             self._go({"grip": 0.0, "release": 100.0}.get(command, percents.get("position", 0.0)))
 
     def state(self) -> GripperState:
-        """What its `state` topic says."""
-        moving, position = self._moving(), self._position_percent()
+        """What its `state` topic says through baxter_bridge, which leaves the position out."""
+        moving, position = self._moving(), self.position_percent()
         closed = max(position, self._goal_percent) <= self._parameters["dead_zone"]
         return GripperState(
             stamp_s=self._data.time,
@@ -77,7 +77,6 @@ class SimulatedGripper:
             gripping=self._gripping,
             missed=self._calibrated and closed and not moving,
             error=False,
-            position_percent=position,
             command_sequence=self._sequence,
         )
 
@@ -89,7 +88,7 @@ class SimulatedGripper:
         still = abs(self._joint.qvel[0]) / FINGER_TRAVEL_M * 100 < _STILL_PERCENT_S
         arrived = abs(self._setpoint_percent - self._goal_percent) < 1e-6
         self._still_s = self._still_s + duration_s if still and arrived else 0.0
-        held_open = self._position_percent() - self._goal_percent > parameters["dead_zone"]
+        held_open = self.position_percent() - self._goal_percent > parameters["dead_zone"]
         self._gripping = held_open and (self._gripping or not self._moving())
         if self._calibrating and not self._moving():
             self._calibrated, self._calibrating = True, False
@@ -101,11 +100,11 @@ class SimulatedGripper:
 
     def _go(self, percent: float) -> None:
         if percent > self._setpoint_percent and self._gripping:
-            self._setpoint_percent = min(percent, self._position_percent())
+            self._setpoint_percent = min(percent, self.position_percent())
         self._goal_percent, self._still_s = percent, 0.0
 
     def _moving(self) -> bool:
         return self._still_s < _STILL_FOR_S
 
-    def _position_percent(self) -> float:
+    def position_percent(self) -> float:
         return min(max(float(self._joint.qpos[0]) / FINGER_TRAVEL_M * 100, 0.0), 100.0)

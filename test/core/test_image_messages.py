@@ -1,12 +1,14 @@
+import struct
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.image_messages import decode_colour, decode_depth_m, intrinsics_of
+from ref_memory_ros.core.image_messages import decode_colour, decode_depth_m
 from ref_memory_ros.core.pictures import to_jpeg
 
 
@@ -64,9 +66,19 @@ def test_a_malformed_image_names_its_fault(message, cause):
         decode_colour(message)
 
 
-def test_an_uncalibrated_camera_is_refused():
-    with pytest.raises(InputError, match="Calibrate"):
-        intrinsics_of(SimpleNamespace(k=[0.0] * 9))
+def test_float_depth_in_millimetres_is_known_by_its_size():
+    data = np.array([[800.0, np.nan, 0.0]], "<f4").tobytes()
+    assert decode_depth_m(image("32FC1", 3, 1, 12, data))[0, 0] == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize(("encoding", "level"), [("16UC1", 800), ("32FC1", 11616)])
+def test_compressed_depth_is_read_in_both_its_forms(encoding, level):
+    png = cv2.imencode(".png", np.array([[level, 0]], np.uint16))[1].tobytes()
+    data = struct.pack("<i2f", 0, 10100.0, -1009.0) + png
+    depth_m = decode_depth_m(SimpleNamespace(format=f"{encoding}; compressedDepth png", data=data))
+    assert depth_m[0, 0] == pytest.approx(0.8) and not depth_m[0, 1] > 0
+    with pytest.raises(InputError, match="rvl"):
+        decode_depth_m(SimpleNamespace(format="16UC1; compressedDepth rvl", data=bytes(40)))
 
 
 @given(

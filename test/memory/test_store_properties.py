@@ -61,7 +61,9 @@ def test_the_file_the_index_and_the_histories_agree(steps):
         assert memory.identities.add(VIEW, SIGHTING) == 5
 
 
-@given(st.text(), st.text(), st.floats(allow_nan=False), st.lists(st.floats(-0.125, 0.125, width=32)))
+@given(
+    st.text(), st.text(), st.floats(allow_nan=False), st.lists(st.floats(-0.125, 0.125, width=32))
+)
 def test_any_expression_is_read_back_as_it_was_written(text, speaker, time_s, rest):
     vector = [1.0, *rest[:50]]
     with closing(Store(None)) as store:

@@ -56,4 +56,4 @@ def test_a_wrong_topic_and_a_wrong_qos_are_both_found(probe, tmp_path):
     options = "--color-topic", "colour", "--set", "camera_reliability=reliable", "--timeout", 5
     _, found = doctor(probe, tmp_path, *options)
     assert f"Pictures are published on {probe.node.get_namespace()}/" in found["camera"]
-    assert "Set camera_reliability to best_effort" in found["QoS"]
+    assert "Set camera_reliability to auto" in found["QoS"]

@@ -17,7 +17,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from ref_memory_ros.core.image_messages import decode_colour
 from ref_memory_ros.drawing import TARGET_RGB
-from ref_memory_ros.msg import Correction, Utterance
+from ref_memory_ros.msg import Correction, Tracks, Utterance
 from ref_memory_ros.ros.processes import ros_arguments
 from ref_memory_ros.srv import Correct, Ground
 
@@ -61,6 +61,7 @@ def test_a_correction_message_gives_a_new_target_and_a_named_marker(probe):
         "markers", lambda m: any("gizmo" in each.text for each in m.markers)
     ).markers
     assert sum(each.type == Marker.CUBE for each in markers) == 3
+    assert all(0 < each.scale.x < each.scale.z for each in markers if each.text)
     best = probe.call(Ground, "ground", text="the gizmo").grounding.ranking[0]
     assert (best.object_id, best.recalled) == (probe.id_of(GREEN_CAN), "the gizmo")
 
@@ -157,6 +158,23 @@ def test_when_the_camera_falls_silent_nothing_is_in_view(probe):
     assert probe.call(Ground, "ground", text="the blue box").grounding.status == "not_found"
     assert probe.diagnosed("grounding", "The perception node is there")
     assert not probe.heard["target_pose"]
+
+
+def test_tracks_from_an_old_picture_give_no_target_until_fresh_ones_come(probe, tmp_path):
+    tracks, namespace = probe.next("tracks", lambda m: len(m.tracks) == 3), new_namespace()
+    arguments = ros_arguments(namespace, None, {"memory_file": str(tmp_path / "memory.db")})
+    with (
+        Probe(namespace) as other,
+        Process(tmp_path / "log", "ref_memory_ros.ros.main", "grounding", *arguments),
+    ):
+        tracks.delay_s = 8.0
+        other.node.create_timer(0.2, lambda: other.publisher(Tracks, "tracks").publish(tracks))
+        other.next("objects", lambda m: len(m.objects) == 3)
+        assert "s old" in other.call(Ground, "ground", text="the blue box").grounding.say
+        tracks.delay_s = 0.1
+        other.send("utterance", Utterance(text="the red ball"))
+        assert is_at(other.next("target_pose").pose, RED_BALL)
+        assert len(other.heard["target_pose"]) == 1
 
 
 def test_the_nodes_end_when_the_command_that_started_them_is_killed(ros, tmp_path):

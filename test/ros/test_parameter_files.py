@@ -3,6 +3,7 @@
 import pytest
 
 from ref_memory_ros.core.errors import SettingsError
+from ref_memory_ros.core.pick_settings import PickSettings
 from ref_memory_ros.ros.main import ros_context
 from ref_memory_ros.ros.node import SettingsNode
 from ref_memory_ros.ros.parameter_file import read_parameters
@@ -46,6 +47,7 @@ def test_a_section_may_name_the_node(tmp_path, namespace, section):
         ("/**:\n\tros__parameters:\n", r"'\\t'.*line 2"),
         (f"ref_memory:\n{BODY}", "'/ref_memory' .* none of the nodes"),
         (f"/**:\n{BODY}grounding:\n{BODY}", r"such as /robot/grounding.*/\*\*/grounding"),
+        (f"/**:\n{BODY}/**/groundng:\n{BODY}", "'/\\*\\*/groundng' .* none of the nodes"),
         ("/**:\n  ros__parameters:\n    max_range_m: 1,5\n", "'max_range_m' is '1,5'"),
     ],
 )
@@ -53,6 +55,12 @@ def test_a_file_that_would_not_work_names_the_cause(tmp_path, text, cause):
     (tmp_path / "p.yaml").write_text(text)
     with pytest.raises(SettingsError, match=cause):
         settings_from(tmp_path / "p.yaml", "robot")
+
+
+def test_an_option_beats_the_nodes_own_section(tmp_path):
+    (tmp_path / "p.yaml").write_text(f"/**:\n{BODY}/**/pick:\n  ros__parameters:\n    side: left\n")
+    with ros_context(ros_arguments("", tmp_path / "p.yaml", {"side": "right"})):
+        assert SettingsNode("pick", [PickSettings]).get_parameter("side").value == "right"
 
 
 def test_a_missing_file_and_a_foreign_encoding_are_named(tmp_path):

@@ -1,21 +1,28 @@
 """The faults that users of camera nodes report, against one running node."""
 
 import copy
+import itertools
 from array import array
 
+import cv2
 import numpy as np
 import pytest
+import rclpy
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rendering import render
 from ros_tools import Probe, Process, is_at, new_namespace
 from scenes import BLUE_BOX, TABLE
-from sensor_msgs.msg import CompressedImage
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
 from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
 
 from ref_memory_ros.core.image_messages import decode_colour, stamp_s_of
 from ref_memory_ros.core.pictures import to_jpeg
-from ref_memory_ros.ros.conversions import image_message, time_message
+from ref_memory_ros.ros.conversions import camera_messages, image_message, time_message
+from ref_memory_ros.ros.layout import Camera
+from ref_memory_ros.ros.processes import ros_arguments
 
 OPTICAL_FROM_BODY = np.array([[0, -1, 0, 0], [0, 0, -1, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
 
@@ -126,6 +133,26 @@ def test_float_depth_is_metres(probe):
         info,
     )
     assert fresh(probe, is_whole_table)
+
+
+def test_a_lost_depth_frame_takes_no_position_away(probe):
+    fresh(probe, is_whole_table)
+    turns, start = itertools.cycle([True, False, True]), len(probe.heard["tracks"])
+    probe.alter = lambda colour, depth, info: (colour, depth if next(turns) else None, info)
+    probe.until(lambda: len(probe.heard["tracks"]) > start + 12)
+    assert all(map(is_whole_table, probe.heard["tracks"][start:]))
+
+
+def test_frames_that_repeat_one_stamp_are_no_news(probe):
+    stamp = probe.node.get_clock().now().to_msg()
+
+    def hang(colour, depth, info):
+        colour.header.stamp = depth.header.stamp = stamp
+        return colour, depth, info
+
+    probe.alter = hang
+    probe.diagnosed("perception", "one and the same stamp")
+    assert sum(each.header.stamp == stamp for each in probe.heard["tracks"]) <= 1
 
 
 def test_a_malformed_image_is_dropped_and_the_node_goes_on(probe):
@@ -262,6 +289,38 @@ class TestWithOutsideDetector:
         (carton,) = (track for track in labelled.tracks if track.label)
         assert carton.label == "carton" and is_at(carton.solid.pose, BLUE_BOX)
         assert labelled.header.stamp in [header.stamp for header in headers[:-2]]
+
+
+def test_a_reliable_driver_with_latched_info_and_compressed_depth_is_heard(ros, tmp_path):
+    namespace, view = new_namespace(), render(TABLE, size=(640, 480))
+    driver = rclpy.create_node("driver", namespace=namespace)
+    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    colour, _, info = camera_messages(view.frame, Header(frame_id="camera"))
+    driver.create_publisher(CameraInfo, "info", latched).publish(info)
+    colours = driver.create_publisher(Image, "rgb", 2)
+    depths = driver.create_publisher(CompressedImage, "range/compressedDepth", 2)
+    levels = np.nan_to_num(1000 * view.frame.depth_m).round().astype(np.uint16)
+    data = array("B", bytes(12) + cv2.imencode(".png", levels)[1].tobytes())
+
+    def film():
+        colour.header.stamp = driver.get_clock().now().to_msg()
+        depths.publish(
+            CompressedImage(header=colour.header, format="16UC1; compressedDepth", data=data)
+        )
+        colours.publish(colour)
+
+    remappings = list(zip(Camera().topics, ("rgb", "range", "info"), strict=True))
+    arguments = ros_arguments(namespace, None, {"target_frame": "base"}, remappings)
+    with (
+        Probe(namespace) as probe,
+        Process(tmp_path / "log", "ref_memory_ros.ros.main", "perception", *arguments),
+    ):
+        probe.link("base", "camera", view.world_from_camera)
+        probe.node.create_timer(0.2, film)
+        assert fresh(probe, is_whole_table)
+        (listener,) = driver.get_subscriptions_info_by_topic(f"{namespace}/rgb")
+        assert listener.qos_profile.reliability == ReliabilityPolicy.RELIABLE
+    driver.destroy_node()
 
 
 def test_a_misspelt_parameter_ends_the_node_with_its_name(tmp_path):

@@ -87,6 +87,9 @@ def test_two_picks_in_a_row_both_finish_and_a_goal_during_one_is_busy(make_cell)
     assert host.status == GoalStatus.STATUS_SUCCEEDED
     assert host.stages == ["plan", "approach", "look", "descend", "close", "lift", "check"]
     assert cell.world.lifted() == [CAN]
+    names = baxter_names(cell.picker.settings.side)
+    for topic in (names.speed_ratio, names.command_timeout):  # The bridge has been asked for them.
+        assert host.node.count_subscribers(host.node.resolve_topic_name(topic)) == 1
     assert host.pick(object_id=IDS[BALL]).code == Pick.Result.ALREADY_HOLDING
     assert host.call(Trigger, "put_down").success
     second = host.pick(pose=cell.pose_of(BALL))

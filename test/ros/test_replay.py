@@ -10,11 +10,11 @@ from ros_tools import Probe, Process, new_namespace
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
 from scenes import TABLE
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.image_messages import decode_colour, decode_depth_m, intrinsics_of
+from ref_memory_ros.core.image_messages import decode_colour, decode_depth_m
 from ref_memory_ros.recordings import read_recording
 from ref_memory_ros.ros.conversions import camera_messages, time_message
 
@@ -39,7 +39,7 @@ def test_an_rgbd_folder_is_published_as_a_camera(ros, tmp_path):
         assert decode_depth_m(probe.next("depth/image_raw")) == pytest.approx(
             FRAME.depth_m, abs=1e-3
         )
-        assert intrinsics_of(probe.next("color/camera_info")) == FRAME.intrinsics
+        assert tuple(probe.next("color/camera_info").k[[0, 4, 2, 5]]) == FRAME.intrinsics
         assert player.end() == 0
 
 
@@ -65,6 +65,22 @@ def test_a_bag_gives_its_colour_with_the_aligned_depth(tmp_path):
     assert all(shot.frame.depth_m == pytest.approx(FRAME.depth_m, abs=1e-3) for shot in shots)
     with pytest.raises(InputError, match=r"--color-topic.*/cam/color/image_raw"):
         list(read_recording(tmp_path / "bag", color_topic="/other"))
+
+
+def test_a_bag_with_compressed_depth_gives_depth(tmp_path):
+    colour, _, info = camera_messages(FRAME, Header(stamp=time_message(1)))
+    png = cv2.imencode(".png", (1000 * FRAME.depth_m).round().astype(np.uint16))[1].tobytes()
+    depth = CompressedImage(
+        header=colour.header, format="16UC1; compressedDepth", data=bytes(12) + png
+    )
+    topics = "/color/image_raw", "/aligned/image_raw/compressedDepth", "/color/camera_info"
+    with Writer(tmp_path / "bag", version=8) as bag:
+        for topic, message in zip(topics, (colour, depth, info), strict=True):
+            kind = f"sensor_msgs/msg/{type(message).__name__}"
+            connection = bag.add_connection(topic, kind, typestore=get_typestore(Stores.LATEST))
+            bag.write(connection, 10**9, serialize_message(message))
+    (shot,) = read_recording(tmp_path / "bag")
+    assert shot.frame.depth_m == pytest.approx(FRAME.depth_m, abs=1e-3)
 
 
 def test_a_video_gives_timed_rgb_frames(tmp_path):

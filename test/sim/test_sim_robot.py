@@ -53,7 +53,7 @@ def test_the_gripper_needs_calibration_and_speaks_percent(world: World) -> None:
     for command, percent in [("go", 0), ("calibrate", 100), ("go", 40), ("release", 100)]:
         gripper.command(command, {"position": 40})
         world.step(1.5)
-        assert gripper.state().position_percent == pytest.approx(percent, abs=1)
+        assert gripper.position_percent() == pytest.approx(percent, abs=1)
     gripper.command("grip", {}, sequence=7)
     world.step(1.5)
     state = gripper.state()

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.22)
+project(baxter_bridge)
+
+foreach(package ament_cmake rosidl_default_generators)
+  find_package(${package} REQUIRED)
+endforeach()
+file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} srv/*.srv)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces})
+include(../../cmake/ros_wheels.cmake)
+ament_package()
