@@ -92,6 +92,12 @@ class Probe:
         self._executor.shutdown()
         self.node.destroy_node()
 
+    def join(self, name):
+        """A bare node on the same executor."""
+        node = rclpy.create_node(name, namespace=self.node.get_namespace())
+        self._executor.add_node(node)
+        return node
+
     def listen(self, kind, topic):
         self.node.create_subscription(kind, topic, lambda m: self.heard[topic].append(m), 50)
 

@@ -25,7 +25,7 @@ from ref_memory_ros.ros.processes import ros_arguments, running, supervise
 
 Timeout = Annotated[float, typer.Option(min=0, help="Seconds to wait for the robot.")]
 Params = Annotated[Path | None, typer.Option(help="A ROS parameter file.")]
-Preset = Annotated[str, typer.Option(help="A topic preset: generic or realsense.")]
+Preset = Annotated[str, typer.Option(help=f"A topic preset: {', '.join(layout.CAMERAS)}.")]
 TargetFrame = Annotated[str | None, typer.Option(help="The frame of every pose.")]
 UseSimTime = Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")]
 _LARGEST_ID = 2**63 - 1

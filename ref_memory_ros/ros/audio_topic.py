@@ -30,15 +30,20 @@ class AudioTopic:
         self._format = StreamFormat(
             settings.audio_rate_hz, settings.audio_channels, settings.audio_format
         )
-        self._subscriptions: dict[str, tuple[tuple[str, bool], Any]] = {}
+        self._subscriptions: dict[str, tuple[tuple[str, str, bool], Any]] = {}
         node.create_timer(0.5, self._follow_publishers, clock=Clock())
 
     def _follow_publishers(self) -> None:
-        self._follow("audio", AUDIO_TYPES, self._on_audio)
-        self._follow("audio_info", [INFO_TYPE], self._on_info)
+        audio, info = map(self._node.resolve_topic_name, ("audio", "audio_info"))
+        # audio_capture's launch files put its topics in a namespace that is also called audio.
+        if not self._node.count_publishers(audio):
+            audio, info = f"{audio}/audio", f"{audio}/audio_info"
+        self._follow("audio", audio, AUDIO_TYPES, self._on_audio)
+        self._follow("audio_info", info, [INFO_TYPE], self._on_info)
 
-    def _follow(self, topic: str, types: Sequence[str], callback: Callable[[Any], None]) -> None:
-        resolved = self._node.resolve_topic_name(topic)
+    def _follow(
+        self, topic: str, resolved: str, types: Sequence[str], callback: Callable[[Any], None]
+    ) -> None:
         if not (publishers := self._node.get_publishers_info_by_topic(resolved)):
             return
         type_name = publishers[0].topic_type
@@ -46,7 +51,7 @@ class AudioTopic:
         reliable, best_effort = ReliabilityPolicy.RELIABLE, ReliabilityPolicy.BEST_EFFORT
         is_reliable = all(each.qos_profile.reliability == reliable for each in publishers)
         offer, subscription = self._subscriptions.get(topic, (None, None))
-        if offer == (type_name, is_reliable):
+        if offer == (resolved, type_name, is_reliable):
             return
         if subscription:
             self._node.destroy_subscription(subscription)
@@ -57,8 +62,8 @@ class AudioTopic:
             self._node.warn(topic, f"Cannot hear {resolved}. {error}")
             return
         qos = QoSProfile(depth=_DEPTH, reliability=reliable if is_reliable else best_effort)
-        subscription = self._node.create_subscription(kind, topic, callback, qos)
-        self._subscriptions[topic] = (type_name, is_reliable), subscription
+        subscription = self._node.create_subscription(kind, resolved, callback, qos)
+        self._subscriptions[topic] = (resolved, type_name, is_reliable), subscription
 
     def _on_audio(self, message: Any) -> None:
         try:

@@ -23,7 +23,7 @@ from ref_memory_ros.core.pictures import make_frame
 from ref_memory_ros.core.types import Frame
 from ref_memory_ros.ros.camera_topic import CameraTopic
 from ref_memory_ros.ros.detections import detections_from
-from ref_memory_ros.ros.layout import CAMERA_INFO, COLOR, DEPTH, DETECTIONS
+from ref_memory_ros.ros.layout import CAMERA_INFO, COLOR, DEPTH, DETECTIONS, topic_names
 from ref_memory_ros.ros.streams import Stamped, Stream
 
 _KEPT = 8
@@ -57,17 +57,29 @@ class CameraInput:
         self._colours, self._depths = Stream(kept), Stream(kept)
         self._infos, self._boxes = Stream(1), Stream(1)
         self._made_s, self._repeated_s = time.monotonic(), -math.inf
-        self.color_topic, self.depth_topic, self.info_topic, self._boxes_topic = (
-            node.resolve_topic_name(name) for name in (COLOR, DEPTH, CAMERA_INFO, DETECTIONS)
-        )
+        self.depth_topic = node.resolve_topic_name(DEPTH)
+        self._boxes_topic = node.resolve_topic_name(DETECTIONS)
         self._gap_ends_s = -math.inf
         self._topics: list[CameraTopic] = []
-        self.compressed_topic = self._hear_images(COLOR, "compressed", self._colours)
+        self._raw, self._compressed = self._hear_images(COLOR, "compressed", self._colours)
         self._hear_images(DEPTH, "compressedDepth", self._depths)
-        self._hear(CameraInfo, CAMERA_INFO, partial(self._add, self._infos))
+        names = topic_names(node.resolve_topic_name(CAMERA_INFO))
+        self._info = self._hear(CameraInfo, names, partial(self._add, self._infos))
         if self._is_external:
-            self._hear(Detection2DArray, DETECTIONS, partial(self._add, self._boxes))
+            self._hear(Detection2DArray, [self._boxes_topic], partial(self._add, self._boxes))
         node.create_timer(_MATCH_EVERY_S, self._follow_publishers, clock=Clock())
+
+    @property
+    def color_topic(self) -> str:
+        return self._raw.name
+
+    @property
+    def compressed_topic(self) -> str:
+        return self._compressed.name
+
+    @property
+    def info_topic(self) -> str:
+        return self._info.name
 
     @property
     def silence_s(self) -> float:
@@ -187,7 +199,8 @@ class CameraInput:
             )
         if info is None:
             raise InputError(f"No camera info has come on {self.info_topic}. Check the name.")
-        return with_depth(frame, decode_depth_m(depth.message), info.message, self.color_topic)
+        topic = self.color_topic if isinstance(colour.message, Image) else self.compressed_topic
+        return with_depth(frame, decode_depth_m(depth.message), info.message, topic)
 
     def _add_boxes(self, frame: Frame, boxes: Stamped | None) -> Frame:
         if boxes is None:
@@ -199,26 +212,29 @@ class CameraInput:
             )
         return replace(frame, detections=detections_from(boxes.message))
 
-    def _hear_images(self, name: str, transport: str, stream: Stream) -> str:
-        """Raw images or, until one comes, compressed ones. Gives the compressed topic."""
+    def _hear_images(
+        self, name: str, transport: str, stream: Stream
+    ) -> tuple[CameraTopic, CameraTopic]:
+        """Raw images or, until one comes, compressed ones. Gives the two topics in that order."""
         node, suffix = self._node, f"/{transport}"
         raw, packed = node.resolve_topic_name(name), node.resolve_topic_name(name + suffix)
+        names = [packed]
         if packed == node.resolve_topic_name(name + suffix, only_expand=True):
             # Not remapped itself, so it follows the raw topic, as image_transport's does.
-            packed = raw.removesuffix(suffix) + suffix
-        compressed = self._hear(CompressedImage, packed, partial(self._add, stream))
+            names = [each + suffix for each in topic_names(raw.removesuffix(suffix))]
+        compressed = self._hear(CompressedImage, names, partial(self._add, stream))
 
         def on_raw(image: Image) -> None:
             compressed.close()  # A driver compresses only for as long as someone listens.
             self._add(stream, image)
 
-        if not raw.endswith(suffix):
-            self._hear(Image, name, on_raw)
-        return str(packed)
+        if raw.endswith(suffix):
+            return compressed, compressed
+        return self._hear(Image, topic_names(raw), on_raw), compressed
 
-    def _hear(self, kind: Any, topic: str, hear: Callable[[Any], None]) -> CameraTopic:
+    def _hear(self, kind: Any, names: list[str], hear: Callable[[Any], None]) -> CameraTopic:
         reliability = self._settings.camera_reliability
-        made = CameraTopic(self._node, kind, topic, hear, reliability, kind is CameraInfo)
+        made = CameraTopic(self._node, kind, names, hear, reliability, kind is CameraInfo)
         self._topics.append(made)
         return made
 

@@ -1,6 +1,6 @@
 """A subscription that takes on the QoS of whatever publishes its topic."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rclpy.node import Node
@@ -12,41 +12,44 @@ class CameraTopic:
 
     So it is heard reliably if every publisher offers that. `reliability` may also fix the choice.
     With `may_be_latched`, what was published once, before this node started, is heard too.
+
+    Attributes:
+        name: The one of `names`, which are resolved, that is heard: the first with a publisher.
     """
 
     def __init__(
         self,
         node: Node,
         kind: Any,
-        topic: str,
+        names: Sequence[str],
         hear: Callable[[Any], None],
         reliability: str,
         may_be_latched: bool = False,
     ) -> None:
-        self._node, self._kind, self._topic, self._hear = node, kind, topic, hear
+        self._node, self._kind, self._names, self._hear = node, kind, names, hear
         self._reliability, self._may_be_latched = reliability, may_be_latched
-        self._qos = self._matching()
-        self._subscription: Any = node.create_subscription(kind, topic, hear, self._qos)
+        self.name = names[0]
+        self.name, self._qos = self._matching()
+        self._subscription = self._subscribe()
 
     def follow_publishers(self) -> None:
         """Call it now and then, on the executor's thread."""
-        if self._subscription and (qos := self._matching()) != self._qos:
+        if self._subscription and (matching := self._matching()) != (self.name, self._qos):
             self.close()
-            self._qos = qos
-            self._subscription = self._node.create_subscription(
-                self._kind, self._topic, self._hear, qos
-            )
+            self.name, self._qos = matching
+            self._subscription = self._subscribe()
 
     def close(self) -> None:
         if self._subscription:
             self._node.destroy_subscription(self._subscription)
             self._subscription = None
 
-    def _matching(self) -> QoSProfile:
-        publishers = self._node.get_publishers_info_by_topic(
-            self._node.resolve_topic_name(self._topic)
-        )
-        offered = [each.qos_profile for each in publishers]
+    def _subscribe(self) -> Any:
+        return self._node.create_subscription(self._kind, self.name, self._hear, self._qos)
+
+    def _matching(self) -> tuple[str, QoSProfile]:
+        name = next(filter(self._node.count_publishers, self._names), self.name)
+        offered = [each.qos_profile for each in self._node.get_publishers_info_by_topic(name)]
         is_reliable = self._reliability == "reliable" or (
             self._reliability == "auto"
             and {each.reliability for each in offered} == {ReliabilityPolicy.RELIABLE}
@@ -57,4 +60,4 @@ class CameraTopic:
             qos.reliability = ReliabilityPolicy.RELIABLE
         if is_latched and self._may_be_latched:
             qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
-        return qos
+        return name, qos

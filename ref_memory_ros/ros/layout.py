@@ -38,7 +38,41 @@ CAMERAS = {
         "camera_link",
         "ros2 launch realsense2_camera rs_launch.py align_depth.enable:=true enable_sync:=true",
     ),
+    "orbbec": Camera(
+        ("/camera/color/image_raw", "/camera/depth/image_raw", "/camera/color/camera_info"),
+        "camera_link",
+        "ros2 launch orbbec_camera MODEL.launch.py depth_registration:=true",
+    ),
+    "zed": Camera(
+        (
+            "/zed/zed_node/rgb/color/rect/image",
+            "/zed/zed_node/depth/depth_registered",
+            "/zed/zed_node/rgb/color/rect/camera_info",
+        ),
+        "zed_camera_link",
+        "ros2 launch zed_wrapper zed_camera.launch.py camera_model:=MODEL",
+    ),
+    "oak": Camera(
+        ("/oak/rgb/image_raw", "/oak/stereo/image_raw", "/oak/rgb/camera_info"),
+        "oak-d-base-frame",
+        "ros2 launch depthai_ros_driver camera.launch.py",
+    ),
 }
+_OTHER_ENDINGS = {
+    "/color/image_raw": "/color/image_rect_raw",  # A D405, up to realsense-ros 4.56.
+    "/rgb/color/rect/image": "/rgb/image_rect_color",  # zed-ros2-wrapper before 5.1.
+    "/rgb/color/rect/camera_info": "/rgb/camera_info",
+}
+
+
+def topic_names(resolved: str) -> list[str]:
+    """A camera topic, and then what other models or versions of its driver call it."""
+    others = (
+        resolved.removesuffix(ending) + other
+        for ending, other in _OTHER_ENDINGS.items()
+        if resolved.endswith(ending)
+    )
+    return [resolved, *others]
 
 
 BASE_FRAME = "base"
@@ -112,7 +146,7 @@ def dds_environment() -> dict[str, str]:
 def remappings(camera: str, color: str, depth: str, info: str) -> list[tuple[str, str]]:
     """An empty topic is the preset's."""
     if camera not in CAMERAS:
-        raise InputError(f"The camera is '{camera}'; it may be {' or '.join(CAMERAS)}.")
+        raise InputError(f"The camera is '{camera}'; it may be {', '.join(CAMERAS)}.")
     rows = zip(Camera().topics, (color, depth, info), CAMERAS[camera].topics, strict=True)
     return [(own, given or preset) for own, given, preset in rows if (given or preset) != own]
 

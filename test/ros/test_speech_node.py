@@ -54,6 +54,12 @@ def test_the_message_type_is_the_publishers(probe, namespace, tmp_path):
         assert plain(probe.next("utterance").text) == "stop"
 
 
+def test_sound_is_heard_where_audio_capture_puts_it(probe, namespace, tmp_path):
+    with speech_node(tmp_path, namespace, audio_source="topic", audio_rate_hz=48000):
+        probe.send("audio/audio", Int16MultiArray(data=pcm("Stop!").tolist()))
+        assert plain(probe.next("utterance").text) == "stop"
+
+
 def test_a_file_is_heard_once_someone_subscribes(probe, namespace, tmp_path):
     soundfile.write(tmp_path / "stop.wav", pcm("Stop!"), 48000)
     with speech_node(tmp_path, namespace, audio_source=str(tmp_path / "stop.wav")):
