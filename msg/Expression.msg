@@ -2,3 +2,4 @@
 string text
 string speaker
 string origin  # taught, assumed or denied.
+uint64 id  # For Forget's expression_id.

@@ -247,6 +247,16 @@ class Session:
         self._memory.store.check_erased()
         return count
 
+    def forget_expression(self, object_id: int, expression_id: int) -> None:
+        """Erase exactly one of an object's `expressions`, by its `id`. This can be undone."""
+        self._memory.upkeep.forget_expression(self._known(object_id), expression_id)
+        self.discourse.reset()
+        self._memory.store.check_erased()
+
+    def restore_expression(self, expression_id: int) -> None:
+        """Undo `forget_expression`. Raises UnknownIdError if any name has changed since."""
+        self._memory.expressions.restore(expression_id)
+
     def reset(self) -> int:
         """Erase every object and expression. No ID is used again. Counts objects."""
         with self.study_log.line("reset"):

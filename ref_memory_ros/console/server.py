@@ -18,6 +18,7 @@ from ref_memory_ros.language.text import MAX_CHARACTERS
 
 _STATIC = Path(__file__).parent / "static"
 _Text = Annotated[str, Field(max_length=MAX_CHARACTERS, pattern=r"^[^\x00]*$")]
+_Id = Annotated[int, Field(ge=1, lt=2**63)]
 
 
 class _Body(BaseModel):
@@ -30,11 +31,15 @@ class _Utterance(_Body):
 
 
 class _Object(_Body):
-    object_id: int = Field(ge=1, lt=2**63)
+    object_id: _Id
 
 
-class _Expression(_Object):
-    text: _Text = ""
+class _Row(_Body):
+    expression_id: _Id
+
+
+class _Expression(_Object, _Row):
+    pass
 
 
 BodyT = TypeVar("BodyT", bound=_Body)
@@ -57,7 +62,11 @@ def make_app(robot: Robot, host_names: Iterable[str] = ()) -> web.Application:
             _post("say", _Utterance, lambda body: robot.say(body.text, body.speaker)),
             _post("correct", _Object, lambda body: robot.correct(body.object_id)),
             _post("expressions", _Object, lambda body: robot.expressions(body.object_id)),
-            _post("forget", _Expression, lambda body: robot.forget(body.object_id, body.text)),
+            _post("forget_object", _Object, lambda body: robot.forget(body.object_id, 0)),
+            _post(
+                "forget", _Expression, lambda row: robot.forget(row.object_id, row.expression_id)
+            ),
+            _post("restore", _Row, lambda row: robot.restore(row.expression_id)),
             _post("stop", _Body, lambda _: robot.stop()),
         ]
     )

@@ -23,6 +23,13 @@ class Reply:
     """Set only when an arm may go for it: asked for, certain, in view and located."""
     halts: bool = False
     """Whatever the arm is doing for an earlier command should end."""
+    resumes: bool = False
+    """It asks again for what a stop cut short."""
+
+    @property
+    def moves(self) -> bool:
+        """It asks an arm to do something."""
+        return self.target is not None or self.intent.kind in ("release", "home")
 
     def noted_in(self, line: LogLine) -> "Reply":
         """Fill in a line of the study log. The words of small talk stay out of it."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ref_memory_ros.conversation.command import Command
+from ref_memory_ros.conversation.interruption import Interruption
 from ref_memory_ros.conversation.naming import about_names
 from ref_memory_ros.conversation.reply import Reply
 from ref_memory_ros.conversation.wording import STOCK, Wording
@@ -16,6 +17,7 @@ from ref_memory_ros.language.intents import LONGEST_REQUEST, parse_intent
 from ref_memory_ros.language.mentions import parse_mention
 from ref_memory_ros.language.reader import reader_for
 from ref_memory_ros.language.text import clean, words
+from ref_memory_ros.memory.study_log import LogLine
 from ref_memory_ros.session import Session
 
 _CORRECTABLE = 1000
@@ -31,6 +33,7 @@ class Conversation:
         self._reader = reader_for(session.models.sentences())
         self._commands: dict[int, Command] = {}
         self._last: Command | None = None
+        self._interruption = Interruption(session.settings.context_timeout_s)
 
     def warm_up(self) -> None:
         """Load and fit now what the first utterances would otherwise wait seconds for."""
@@ -47,7 +50,7 @@ class Conversation:
             # Whatever follows a "no", it is first of all about what the arm is doing.
             objects = self._latest is not None and not _OBJECTIONS.isdisjoint(words(text)[:1])
             reply = self._take(reply)
-            return replace(reply, halts=reply.halts or objects).noted_in(line)
+            return self._noted(replace(reply, halts=reply.halts or objects), line)
 
     def _take(self, reply: Reply) -> Reply:
         match reply.intent.kind:
@@ -63,6 +66,8 @@ class Conversation:
                 halts = reply.intent.kind == "forget" and self._latest is not None
                 self._last = None
                 return replace(about_names(self._session, reply), halts=halts)
+            case "resume":
+                return self._resume(reply)
             case "undo":
                 self.stop()
                 say = "Undone." if self._session.undo() else "There is nothing to undo."
@@ -80,11 +85,12 @@ class Conversation:
         with self._session.study_log.line("stop"):
             self._last = None
             self._session.drop_focus()
+            self._interruption.note_stop(self._session.clock())
 
     def correct(self, object_id: int, grounding_id: int = 0, anew: bool = False) -> Reply:
         """Teach what a command meant; 0 is the latest. Only the latest gets a new target."""
         with self._session.study_log.line("correct") as line:
-            return self._correct(object_id, grounding_id, anew).noted_in(line)
+            return self._noted(self._correct(object_id, grounding_id, anew), line)
 
     def click(self, point_m: Floats) -> Reply:
         """Correct the latest command to the object at a point, given in the frame of its poses.
@@ -97,7 +103,25 @@ class Conversation:
                 if self._latest is None:
                     say = f"That is now object {object_id}. To name it, say 'call it' and a name."
                     return Reply("", "", Intent("chat"), say, object_id=object_id).noted_in(line)
-            return self._correct(object_id, anew=True).noted_in(line)
+            return self._noted(self._correct(object_id, anew=True), line)
+
+    def _noted(self, reply: Reply, line: LogLine) -> Reply:
+        self._interruption.note_turn(reply, self._session.clock())
+        return reply.noted_in(line)
+
+    def _resume(self, reply: Reply) -> Reply:
+        """The same object, if it is in view and sure now. The words are not grounded again."""
+        stopped = self._interruption.request(self._session.clock())
+        if stopped is None:
+            return replace(reply, say=STOCK["resume"])
+        reply = replace(reply, answer=stopped.answer, resumes=True)
+        if stopped.target is None:
+            return replace(reply, intent=stopped.intent, say=STOCK[stopped.intent.kind])
+        reply = self._settled(reply, stopped.target.id)
+        if reply.target and reply.target.uncertain and not stopped.target.uncertain:
+            return replace(reply, target=None, say="I am no longer sure which it is. Ask again.")
+        self._last = self._commands.get(stopped.answer.id) if stopped.answer else None
+        return reply
 
     def _correct(self, object_id: int, grounding_id: int = 0, anew: bool = False) -> Reply:
         command = self._commands.get(grounding_id) if grounding_id else self._latest

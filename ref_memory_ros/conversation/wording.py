@@ -13,6 +13,8 @@ STOCK = {
     "cancel": "All right.",
     "decline": "All right, I will not pick anything up.",
     "release": "All right.",
+    "home": "All right.",
+    "resume": "There is nothing to continue.",
     "several": "I can take one thing at a time. Which comes first?",
     "unsupported": "I can pick a thing up or say where it is. Which thing do you mean?",
     "chat": "",

@@ -64,6 +64,11 @@ _WHOLE: dict[Kind, re.Pattern[str]] = {
         rf"|(?:put|set|place|leave|lay|rest) it {_SURFACE}|(?:give|hand) it back"
         r"|open (?:your |the )?(?:gripper|hand|fingers))"
     ),
+    "home": whole(
+        r"(?:go|move|return)(?: back)?(?: to(?: your| the)?)? home(?: pos(?:e|ition))?"
+        r"|park(?: (?:the|your) arm)?|retract (?:the|your) arm"
+    ),
+    "resume": whole(r"(?:you (?:can|may) )?(?:continue|resume|carry on|keep going)"),
     "other": whole(
         # "Now get the other one" and "give me another" ask for one more.
         r"(?<!now )(?<!then )(?<!and )(?!.* me another|(?:get|grab|take|i \w+) another)"
@@ -84,6 +89,7 @@ _WHOLE: dict[Kind, re.Pattern[str]] = {
         r"|that(?: one)?(?: works|'ll do| will do)|(?:sounds|looks) (?:good|right)|you're right)"
     ),
 }
+_OPENS = whole(r"(?:you (?:can|may) )?(?:release|open|let (?:\w+ )?go)\b.*")
 _CORRECT = whole(
     rf"(?:{_NO}*{_NOT_THAT}[\s,.!-]+|{_NO}+(?:(?:sorry|actually),? )?"
     r"|(?=i (?:actually )?(?:mean|said|wanted|asked for|was talking about)|make (?:it|that) the )"
@@ -114,7 +120,7 @@ def parse_follow_up(text: str) -> Intent | None:
     plain = re.sub(r"(?i),? (?:from now on|instead)\b", "", trim(text, keep_quotes=True))
     for kind, form in _WHOLE.items():
         if form.fullmatch(plain) or form.fullmatch(text.strip(" .!")):
-            return Intent(kind)
+            return Intent(kind, opens=kind == "release" and bool(_OPENS.fullmatch(plain)))
     if naming := parse_naming(text, plain):
         return naming
     for form in (_INSTEAD, _RATHER, *_AFTERTHOUGHTS, _CORRECT):

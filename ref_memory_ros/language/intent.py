@@ -7,7 +7,9 @@ Kind = Literal[
     "fetch",  # "pick up the mug"
     "locate",  # "where is the mug?"
     "release",  # "put it down"
+    "home",  # "go home"
     "stop",
+    "resume",  # "continue"
     "cancel",  # "never mind"
     "decline",  # "don't pick up the mug"
     "confirm",  # "yes"
@@ -35,5 +37,7 @@ class Intent:
     """A description with no verb, which may be the answer to a question."""
     is_instead: bool = False
     """A `correct` that only asks for something else, and so teaches nothing."""
+    opens: bool = False
+    """A `release` that asks for an open gripper, whether or not there is something to put down."""
     is_doubtful: bool = False
     """The grammar fell back on this kind, or the wording is also that of a saying."""

@@ -80,6 +80,12 @@ class Picker:
         """Open the gripper where it is, as when a person takes the object, and park."""
         return self._run(self._release, feedback, cancelled)
 
+    def home(
+        self, feedback: Feedback | None = None, cancelled: Cancelled = lambda: False
+    ) -> PickResult:
+        """Park from wherever a stop left the hand. What it holds is put back first."""
+        return self._run(self._home, feedback, cancelled)
+
     def _run(
         self, work: Callable[[_Request], None], feedback: Feedback | None, cancelled: Cancelled
     ) -> PickResult:
@@ -249,6 +255,14 @@ class Picker:
 
     def _release(self, request: _Request) -> None:
         self._arm.open(self._settings.gripper_open_m, request.cancelled)
+        self._retreat(request)
+
+    def _home(self, request: _Request) -> None:
+        if self._arm.holding():
+            self._put_down(request)
+            return
+        if self._taken:  # The fingers may have been stopped against the object.
+            self._arm.open(self._taken.grasp.opening_m, request.cancelled)
         self._retreat(request)
 
     def _retreat(self, request: _Request) -> None:

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from ref_memory_ros.core.errors import LimitError
+from ref_memory_ros.core.errors import LimitError, UnknownIdError
 from ref_memory_ros.core.protocols import TextEncoder
 from ref_memory_ros.language.mentions import Mention, parse_mention
 from ref_memory_ros.memory.history import History
@@ -145,6 +145,23 @@ class Expressions:
             # What the last change removed is kept for `undo`, and may be among the forgotten.
             self._last_write = None
         return len(gone)
+
+    def remove(self, object_id: int, expression_id: int) -> None:
+        """Erase one row from the file. It stays in RAM for `undo`, until the next change."""
+        if not (gone := [said for said in self.of(object_id) if said.id == expression_id]):
+            raise UnknownIdError(
+                f"Object {object_id} has no expression {expression_id}, so nothing has changed."
+            )
+        self._write([], gone)
+
+    def restore(self, expression_id: int) -> None:
+        """Undo the last change, if that was to remove this row."""
+        added, removed = self._last_write or ([], [])
+        if added or [said.id for said in removed] != [expression_id]:
+            raise UnknownIdError(
+                "Names have changed since, so it cannot be brought back. Teach it again."
+            )
+        self.undo()
 
     def keep_last_change(self) -> None:
         """A correction has stored nothing, and `undo` must not take an older one in its place."""

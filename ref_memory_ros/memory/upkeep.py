@@ -46,6 +46,10 @@ class Upkeep:
         self._answers.note_forgotten(object_id, speaker)
         return count
 
+    def forget_expression(self, object_id: int, expression_id: int) -> None:
+        self._expressions.remove(object_id, expression_id)
+        self._answers.note_forgotten(object_id, None)
+
     def merge(self, keep_id: int, drop_id: int) -> None:
         self._identities.merge(keep_id, drop_id)
         self._expressions.note_gone([drop_id], keep_id)

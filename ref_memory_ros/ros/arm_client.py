@@ -18,11 +18,23 @@ _POLL_S = 0.05
 _DISCOVERY_S = 5.0
 
 
+class _NotHoldingError(RefMemoryError):
+    """The gripper holds nothing that it could put back."""
+
+
 class ArmClient:
+    """Runs one errand at a time.
+
+    Attributes:
+        is_unfinished: The last errand is under way, was halted or has failed.
+    """
+
     def __init__(self, node: Node, speak: Callable[[str], None]) -> None:
         self._node, self._speak = node, speak
         self._pick = ActionClient(node, Pick, "pick")
-        self._put_down = node.create_client(Trigger, "put_down")
+        self._moves = {
+            name: node.create_client(Trigger, name) for name in ("put_down", "release", "home")
+        }
         self._halt = node.create_client(Trigger, "halt")
         self._errands = futures.ThreadPoolExecutor(1)
         self._errand: futures.Future[None] | None = None
@@ -30,6 +42,7 @@ class ArmClient:
         self._halts: list[Any] = []
         self._asked: tuple[int, int] | None = None
         self._held_for: int | None = None
+        self.is_unfinished = False
 
     def halt(self) -> None:
         """End what the arm is doing, for whomever, and drop what has not begun."""
@@ -52,8 +65,15 @@ class ArmClient:
         if not (is_under_way and self._asked == (command_id, goal.object_id)):
             self._start(errand, (command_id, goal.object_id))
 
-    def put_down(self) -> None:
-        self._start(self._set_down, None)
+    def put_down(self, or_open: bool = False) -> None:
+        """With `or_open`, a gripper that has nothing to put down opens where it is."""
+        self._start(lambda halted: self._set_down(halted, or_open), None)
+
+    def go_home(self) -> None:
+        def errand(halted: threading.Event) -> None:
+            self._move("home", "go home", "The arm is home.", halted)
+
+        self._start(errand, None)
 
     @property
     def _is_busy(self) -> bool:
@@ -66,12 +86,14 @@ class ArmClient:
             self._speak("The arm is busy. Wait for it, or stop it.")
             return
         halted = self._halted = threading.Event()
-        self._asked = asked
+        self._asked, self.is_unfinished = asked, True
 
         def run() -> None:
             self._await_halts()
             try:
                 errand(halted)
+                if not halted.is_set():
+                    self.is_unfinished = False
             except RefMemoryError as error:
                 if not halted.is_set():
                     self._asked = None
@@ -116,23 +138,32 @@ class ArmClient:
             raise RefMemoryError(f"I could not pick object {goal.object_id}. {result.message}")
         self._speak(f"I have picked object {goal.object_id}.")
 
-    def _set_down(self, halted: threading.Event) -> None:
-        if not self._put_down.wait_for_service(_DISCOVERY_S):
-            raise RefMemoryError("I cannot put it down: nothing serves put_down.")
+    def _set_down(self, halted: threading.Event, or_open: bool = False) -> None:
+        try:
+            self._move("put_down", "put it down", "I have put it down.", halted)
+        except _NotHoldingError as error:
+            self._held_for = None
+            if or_open:
+                self._move("release", "open the gripper", "The gripper is open.", halted)
+            else:
+                self._speak(str(error))
+
+    def _move(self, service: str, deed: str, done: str, halted: threading.Event) -> None:
+        """Call a service after which the gripper is empty, and say `done` if it succeeds."""
+        client = self._moves[service]
+        if not client.wait_for_service(_DISCOVERY_S):
+            raise RefMemoryError(f"I cannot {deed}: nothing serves {service}.")
         if halted.is_set():
             return
-        is_alive = self._watch(self._put_down.service_is_ready)
-        future = self._put_down.call_async(Trigger.Request())
-        response = _wait(future, is_alive, halted, self._halt_again)
+        is_alive = self._watch(client.service_is_ready)
+        response = _wait(client.call_async(Trigger.Request()), is_alive, halted, self._halt_again)
         code, _, reason = response.message.partition(": ")
-        if response.success or code == Pick.Result.NOT_HOLDING:
-            self._held_for = None
-        if response.success:
-            self._speak("I have put it down.")
-        elif code == Pick.Result.NOT_HOLDING:
-            self._speak(reason)
-        else:
-            raise RefMemoryError(f"I could not put it down. {reason or code}")
+        if code == Pick.Result.NOT_HOLDING:
+            raise _NotHoldingError(reason)
+        if not response.success:
+            raise RefMemoryError(f"I could not {deed}. {reason or code}")
+        self._held_for = None
+        self._speak(done)
 
     def _halt_again(self) -> None:
         """The first halt may have overtaken the request that it was meant to end."""

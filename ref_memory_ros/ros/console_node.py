@@ -6,22 +6,28 @@ from collections import deque
 from typing import Any
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from ref_memory_ros.console.guard import LOOPBACK_NAMES
+from ref_memory_ros.console.liveness import Liveness
 from ref_memory_ros.console.robot import Json
 from ref_memory_ros.console.server import Server, make_app
 from ref_memory_ros.core.errors import RefMemoryError
 from ref_memory_ros.core.node_settings import ConsoleSettings
 from ref_memory_ros.msg import Grounding, Objects, Utterance
+from ref_memory_ros.ros.health import DIAGNOSTICS
 from ref_memory_ros.ros.layout import PREVIEW
 from ref_memory_ros.ros.node import SettingsNode
-from ref_memory_ros.srv import Correct, Forget, ListExpressions
+from ref_memory_ros.ros.stops import stop_reply
+from ref_memory_ros.srv import Correct, Forget, ListExpressions, RestoreExpression
 
 _LINES = 12
 _ANSWER_S = 60.0
+_STOP_S = 0.7
+"""Under the page's own limit for a stop, so that the page can say which node is silent."""
 _POLL_S = 0.01
 
 
@@ -35,6 +41,8 @@ class ConsoleNode(SettingsNode):
         self._dialogue: deque[tuple[str, str]] = deque(maxlen=_LINES)
         self._frames = self._turns = 0
         self._arm = ""
+        self._liveness = Liveness()
+        self.create_subscription(DiagnosticArray, DIAGNOSTICS, self._on_diagnostics, 50)
         self.create_subscription(CompressedImage, PREVIEW, self._on_preview, 1)
         self.create_subscription(Objects, "objects", self._on_objects, 1)
         self.create_subscription(Grounding, "grounding", self._on_grounding, 10)
@@ -45,6 +53,7 @@ class ConsoleNode(SettingsNode):
         self._utterance = self.create_publisher(Utterance, "utterance", 10)
         self._correct = self.create_client(Correct, "correct")
         self._forget = self.create_client(Forget, "forget")
+        self._restore = self.create_client(RestoreExpression, "restore_expression")
         self._list = self.create_client(ListExpressions, "list_expressions")
         self._stops = [self.create_client(Trigger, name) for name in ("halt", "stop")]
         host, names = self.settings.console_host, self.settings.console_names.split(",")
@@ -58,6 +67,9 @@ class ConsoleNode(SettingsNode):
 
     def state(self) -> Json:
         size = [max(self._objects.width, 1), max(self._objects.height, 1)] * 2
+        age_s = self._liveness.picture_age_s
+        is_old = age_s is not None and age_s > self.settings.stale_after_s
+        in_view = [] if self._liveness.is_gone("grounding") else self._objects.objects
         objects = [
             {
                 "id": each.id,
@@ -66,7 +78,7 @@ class ConsoleNode(SettingsNode):
                 "names": list(each.names),
                 "uncertain": each.uncertain,
             }
-            for each in sorted(self._objects.objects, key=lambda each: each.id)
+            for each in sorted(in_view, key=lambda each: each.id)
         ]
         return {
             "frames": self._frames,
@@ -74,15 +86,21 @@ class ConsoleNode(SettingsNode):
             "objects": objects,
             "grounding": _explained(self._grounding) if self._grounding else None,
             "dialogue": list(self._dialogue),
-            "arm": self._arm,
+            "arm": "" if self._liveness.is_gone("pick") else self._arm,
+            "old_picture_s": age_s if is_old else None,
+            "warnings": self._liveness.warnings(),
         }
 
     def picture_jpeg(self) -> bytes:
         return bytes(self._preview.data)
 
     async def say(self, text: str, speaker: str) -> None:
+        if stop_reply(text, speaker):
+            self._note(speaker or "Someone", text)
+            await self.stop()
+            return
         # A topic, so that no request is left open while a model runs.
-        if not self._correct.service_is_ready():
+        if not self._correct.service_is_ready() or self._liveness.is_gone("grounding"):
             raise RefMemoryError("The grounding node is not running.")
         self._utterance.publish(Utterance(text=text, speaker=speaker))
 
@@ -91,24 +109,35 @@ class ConsoleNode(SettingsNode):
 
     async def expressions(self, object_id: int) -> list[Json]:
         response = await self._call(self._list, object_id=object_id)
-        return [_fields(each, "text", "speaker", "origin") for each in response.expressions]
+        return [_fields(each, "id", "text", "speaker", "origin") for each in response.expressions]
 
-    async def forget(self, object_id: int, text: str) -> None:
-        await self._call(self._forget, object_id=object_id, text=text)
+    async def forget(self, object_id: int, expression_id: int) -> None:
+        await self._call(self._forget, object_id=object_id, expression_id=expression_id)
+
+    async def restore(self, expression_id: int) -> None:
+        await self._call(self._restore, expression_id=expression_id)
 
     async def stop(self) -> None:
         # The arm is told directly as well, in case the grounding node is down.
-        calls = [self._call(client) for client in self._stops if client.service_is_ready()]
-        if not calls:
-            raise RefMemoryError("No node hears the stop. Use the robot's emergency stop.")
-        await asyncio.gather(*calls)
+        halt, stop = self._stops
+        has_arm = halt.service_is_ready() or self._liveness.is_gone("pick")
+        clients = [halt] * has_arm + [stop] * (stop.service_is_ready() or not has_arm)
+        calls = [self._call(client, _STOP_S) for client in clients]
+        if faults := [
+            str(each)
+            for each in await asyncio.gather(*calls, return_exceptions=True)
+            if isinstance(each, BaseException)
+        ]:
+            raise RefMemoryError(
+                " ".join(["The stop did not arrive. Use the robot's emergency stop.", *faults])
+            )
 
-    async def _call(self, client: Any, **fields: object) -> Any:
+    async def _call(self, client: Any, timeout_s: float = _ANSWER_S, /, **fields: object) -> Any:
         name = self.resolve_service_name(client.srv_name)
         if not client.service_is_ready():
             raise RefMemoryError(f"Nothing serves {name}.")
         future = client.call_async(client.srv_type.Request(**fields))
-        deadline_s = time.monotonic() + _ANSWER_S
+        deadline_s = time.monotonic() + timeout_s
         while not future.done():
             if time.monotonic() > deadline_s or not client.service_is_ready():
                 client.remove_pending_request(future)
@@ -121,6 +150,13 @@ class ConsoleNode(SettingsNode):
     def _on_preview(self, preview: CompressedImage) -> None:
         self._preview = preview
         self._frames += 1
+        self._liveness.note_picture()
+
+    def _on_diagnostics(self, diagnostics: DiagnosticArray) -> None:
+        for status in diagnostics.status:
+            if status.hardware_id == self.get_namespace():
+                fault = "" if status.level == DiagnosticStatus.OK else status.message
+                self._liveness.note_report(status.name.rpartition("/")[2], fault)
 
     def _on_objects(self, objects: Objects) -> None:
         self._objects = objects

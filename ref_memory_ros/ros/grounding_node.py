@@ -16,10 +16,12 @@ from std_srvs.srv import Trigger
 
 from ref_memory_ros.action import Pick
 from ref_memory_ros.conversation import Conversation, Reply
+from ref_memory_ros.conversation.wording import STOCK
 from ref_memory_ros.core.errors import LimitError, MemoryFileError, RefMemoryError
 from ref_memory_ros.core.node_settings import RobotSettings
 from ref_memory_ros.core.settings import GroundingSettings, RuntimeSettings
 from ref_memory_ros.core.study_settings import StudySettings
+from ref_memory_ros.language.intent import Intent
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.msg import Correction, Grounding, Tracks, Utterance
 from ref_memory_ros.ros.admission import Admission
@@ -189,6 +191,8 @@ class GroundingNode(ManagedNode):
         return grounding
 
     def _answer(self, reply: Reply, stops_before: int) -> Grounding:
+        if reply.resumes and self.settings.send_picks and not self._arm.is_unfinished:
+            reply = Reply(reply.text, reply.speaker, Intent("resume"), STOCK["resume"])
         with self._stop_lock:
             if self._stops == stops_before:
                 self._move(reply)
@@ -207,7 +211,9 @@ class GroundingNode(ManagedNode):
                 goal = Pick.Goal(object_id=reply.target.id, pose=pose, size=solid.size)
                 self._arm.fetch(goal, reply.answer.id)
         elif reply.intent.kind == "release" and self.settings.send_picks:
-            self._arm.put_down()
+            self._arm.put_down(or_open=reply.intent.opens)
+        elif reply.intent.kind == "home" and self.settings.send_picks:
+            self._arm.go_home()
 
     def _report(self, reply: Reply) -> Grounding:
         grounding = grounding_message(reply, self._header())

@@ -1,4 +1,4 @@
-"""The `pick` action, and the services `put_down`, `release` and `halt`, for one arm of Baxter."""
+"""The `pick` action, and the services `put_down`, `release`, `home` and `halt`, for Baxter."""
 
 import threading
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.clock import Clock
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
@@ -18,6 +19,7 @@ from ref_memory_ros.manipulation.outcome import PickCode, PickError, PickResult,
 from ref_memory_ros.manipulation.pick import Feedback, Picker
 from ref_memory_ros.ros.baxter_link import NodeClock, RosBaxterLink
 from ref_memory_ros.ros.futures import finished
+from ref_memory_ros.ros.health import Health
 from ref_memory_ros.ros.node import SettingsNode
 from ref_memory_ros.ros.pick_targets import Targets
 
@@ -44,8 +46,10 @@ class PickNode(SettingsNode):
             callback_group=group,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
         )
-        for name, work in (("put_down", self._picker.put_down), ("release", self._picker.release)):
-            self.create_service(Trigger, name, self._service(work), callback_group=group)
+        for work in (self._picker.put_down, self._picker.release, self._picker.home):
+            self.create_service(Trigger, work.__name__, self._service(work), callback_group=group)
+        health = Health(self)
+        self.create_timer(1.0, lambda: health.publish("", {}), clock=Clock())
         self.create_service(Trigger, "halt", self._serve_halt)
         self.get_logger().info(f"Ready to pick with the {self.settings.side} arm.")
 

@@ -23,7 +23,7 @@ class SessionServices:
         def list_expressions(request: ListExpressions.Request, response: Any) -> Any:
             try:
                 response.expressions = [
-                    Expression(text=said.text, speaker=said.speaker, origin=said.origin)
+                    Expression(id=said.id, text=said.text, speaker=said.speaker, origin=said.origin)
                     for said in session.expressions(request.object_id)
                 ]
                 response.success = True

@@ -74,7 +74,8 @@ def test_the_page_cannot_be_framed_or_load_from_elsewhere(robot):
         ("say", '{"text": "\\ud800"}'),
         ("say", json.dumps({"text": "x" * 2001})),
         ("correct", '{"object_id": -1}'),
-        ("forget", '{"text": "mug"}'),
+        ("forget", '{"object_id": 1}'),
+        ("forget", '{"object_id": 1, "expression_id": 0}'),
     ],
 )
 def test_a_malformed_request_reaches_no_robot(robot, name, body):

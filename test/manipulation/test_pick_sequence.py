@@ -240,6 +240,24 @@ def test_a_cancel_while_the_fingers_close_still_counts_as_holding(rig: Rig) -> N
     assert rig.pick(CAN).code is PickCode.ALREADY_HOLDING
 
 
+@pytest.mark.parametrize(("stage", "after_s"), [(Stage.DESCEND, 1.0), (Stage.CLOSE, 0.0)])
+def test_after_a_stop_the_arm_is_no_object_and_goes_home_empty(
+    rig: Rig, stage: Stage, after_s: float
+) -> None:
+    parked_m = rig.hand_m().copy()
+    rig.during(stage, rig.cancel, after_s)
+    assert rig.pick(BALL).code is PickCode.CANCELLED
+    rig.world.step(1.0)
+    on_things = np.any(list(rig.world.masks().values()), axis=0)
+    assert all(on_things[each.mask].mean() > 0.5 for each in propose(rig.world.frame(), []))
+
+    result = rig.picker.home()
+    assert result.ok and not result.holding and not rig.world.lifted()
+    assert np.linalg.norm(rig.hand_m() - parked_m) < 0.03
+    rig.cancelled = False
+    assert rig.pick(BALL).ok
+
+
 def beside_a_tower(rig: Rig, top_m: float, shift_m: float, stage: Stage) -> Look:
     """From this stage on, the camera also sees something tall near the mug."""
     seen = rig.look_at(MUG)()

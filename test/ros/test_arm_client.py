@@ -93,3 +93,33 @@ def test_a_correction_that_the_arm_failed_can_be_given_again(rig):
     rig.can_put_down = True
     rig.fetch(2, command_id=1)
     assert rig.log == [1, "put_down", "put_down", 2]
+
+
+@pytest.mark.parametrize(("or_open", "called"), [(True, ["release"]), (False, [])])
+def test_with_nothing_to_put_down_the_gripper_opens_only_if_that_was_asked(ros, or_open, called):
+    log, said = [], []
+
+    def refuse(*_):
+        return Trigger.Response(message="not_holding: It holds nothing.")
+
+    def release(*_):
+        log.append("release")
+        return Trigger.Response(success=True)
+
+    with Probe(new_namespace()) as probe:
+        probe.node.create_service(Trigger, "put_down", refuse)
+        probe.node.create_service(Trigger, "release", release)
+        ArmClient(probe.node, said.append).put_down(or_open)
+        probe.until(lambda: said)
+    assert log == called
+    assert said == ["The gripper is open." if or_open else "It holds nothing."]
+
+
+def test_only_a_pick_that_did_not_end_well_is_left_to_continue(rig):
+    rig.serve_picks()
+    rig.fetch(1, command_id=1)
+    rig.client.halt()
+    assert not rig.client.is_unfinished
+    rig.result = Pick.Result(code="cancelled", stage="descend")
+    rig.fetch(2, command_id=2)
+    assert rig.client.is_unfinished

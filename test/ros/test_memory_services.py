@@ -10,7 +10,7 @@ from std_srvs.srv import Trigger
 from ref_memory_ros.core.errors import TransformError
 from ref_memory_ros.ros.memory_services import serve
 from ref_memory_ros.ros.transforms import Transforms
-from ref_memory_ros.srv import Forget, Merge
+from ref_memory_ros.srv import Forget, Merge, RestoreExpression
 
 
 @pytest.fixture
@@ -35,6 +35,41 @@ def test_a_running_robot_merges_and_forgets(probe, session):
     session.add_object(skimage.data.coffee())
     assert "1 object" in probe.call(Trigger, "reset_memory").message
     assert session.ground("the cup").ranking == []
+
+
+def test_one_row_is_forgotten_alone_and_once_and_can_be_brought_back(probe, session):
+    serve(probe.node, session)
+    cat = session.add_object(skimage.data.chelsea())
+    for speaker in ("ana", "bo"):
+        session.correct(session.ground("the boss", speaker, [cat], learn=False).id, cat)
+    session.ground("the boss", "cy", [cat])
+
+    def rows():
+        return [(said.id, said.speaker, said.origin) for said in session.expressions(cat)]
+
+    before = rows()
+    assert [origin for *_, origin in before] == ["taught", "taught", "assumed"]
+    for row in before:
+        for is_first in (True, False):
+            assert (
+                probe.call(Forget, "forget", object_id=cat, expression_id=row[0]).success
+                == is_first
+            )
+            assert rows() == [each for each in before if each != row]
+        assert probe.call(RestoreExpression, "restore_expression", expression_id=row[0]).success
+        assert rows() == before
+
+
+def test_bringing_a_row_back_undoes_nothing_else_and_no_forgotten_speaker(probe, session):
+    serve(probe.node, session)
+    cat = session.add_object(skimage.data.chelsea())
+    for change in (lambda: session.name(cat, "Tom", "bo"), lambda: session.forget(speaker="ana")):
+        session.name(cat, "Whiskers", "ana")
+        row_id = session.expressions(cat)[-1].id
+        session.forget_expression(cat, row_id)
+        change()
+        assert not probe.call(RestoreExpression, "restore_expression", expression_id=row_id).success
+        assert session.names(cat) == ["Tom"]
 
 
 def test_transforms_from_before_a_bag_looped_are_dropped(probe):

@@ -1,9 +1,15 @@
 // People's words reach the page only as text nodes, never as markup.
 const POLL_MS = 250;
+const STATE_TIMEOUT_MS = 2000;
+const STOP_TIMEOUT_MS = 900;
+const NO_STOP = "The stop did not arrive. Use the robot's emergency stop.";
+const NO_ANSWER = "The console does not answer. To stop the arm, use the robot's emergency stop.";
 const byId = (id) => document.getElementById(id);
 const boxes = new Map();
 const shown = new Map();
 let edits = 0;
+let forgotten = null; // The last row that was forgotten. It keeps its place, with an Undo button.
+let pictureMs = null;
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -11,35 +17,48 @@ function make(tag, properties, ...children) {
   return element;
 }
 
-async function post(name, body) {
+class Refusal extends Error {}
+
+async function post(name, body, timeoutMs) {
   const response = await fetch(`api/${name}`, {
+    signal: timeoutMs ? AbortSignal.timeout(timeoutMs) : null,
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
   });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new Refusal(await response.text());
   return response.json();
 }
 
-async function act(name, body) {
-  byId("error").textContent = "";
+// Whoever stops the arm must know within a second if that failed. The words may be a stop too.
+async function actAtOnce(name, body, unanswered) {
+  byId("alarm").textContent = byId("error").textContent = "";
   try {
-    await post(name, body);
+    await post(name, body, STOP_TIMEOUT_MS);
   } catch (error) {
-    byId("error").textContent = error.message;
+    byId("alarm").textContent = error instanceof Refusal ? error.message : unanswered;
   }
-  edits += 1;
 }
+
+const stop = () => actAtOnce("stop", {}, NO_STOP);
+const say = (text) => actAtOnce("say", { text, speaker: byId("speaker").value }, NO_ANSWER);
 
 // A browser has six connections to a host. With one such request at a time, Stop always gets one.
 let isWaiting = false;
-async function actAlone(name, body) {
+async function actAlone(name, body, onDone = () => {}) {
   if (isWaiting) {
     byId("error").textContent = "The robot is still thinking. Try again in a moment.";
     return;
   }
   isWaiting = true;
-  await act(name, body);
+  byId("error").textContent = "";
+  try {
+    await post(name, body);
+    onDone();
+  } catch (error) {
+    byId("error").textContent = error instanceof Refusal ? error.message : NO_ANSWER;
+  }
+  edits += 1;
   isWaiting = false;
 }
 
@@ -93,18 +112,35 @@ function showRanking(grounding) {
   }));
 }
 
+// The second click of a double click would land on whatever the first has put there.
+const button = (label, act) =>
+  make("button", { onclick: (event) => event.detail > 1 || act() }, label);
+
+function row(object_id, said) {
+  const { id: expression_id, text, speaker, origin, isForgotten } = said;
+  const forget = () => actAlone("forget", { object_id, expression_id }, () => {
+    forgotten = { ...said, object_id, isForgotten: true };
+  });
+  const restore = () => actAlone("restore", { expression_id }, () => { forgotten = null; });
+  const state = isForgotten ? "forgotten" : origin;
+  return make("div", { className: `said ${state}` },
+    make("span", {}, text),
+    make("small", {}, speaker ? `${state}, ${speaker}` : state),
+    isForgotten ? button("Undo", restore) : button("Forget", forget));
+}
+
 async function card(object) {
   const object_id = object.id;
   const forgetAll = () => confirm(`Forget object ${object_id} and all that it was called?`)
-    && actAlone("forget", { object_id });
-  const rows = (await post("expressions", { object_id })).map(({ text, speaker, origin }) =>
-    make("div", { className: `said ${origin}` },
-      make("span", {}, text),
-      make("small", {}, speaker ? `${origin}, ${speaker}` : origin),
-      make("button", { onclick: () => actAlone("forget", { object_id, text }) }, "Forget")));
+    && actAlone("forget_object", { object_id });
+  const said = await post("expressions", { object_id });
+  if (forgotten?.object_id === object_id && !said.some(({ id }) => id === forgotten.id)) {
+    said.push(forgotten);
+  }
+  const rows = said.sort((a, b) => a.id - b.id).map((each) => row(object_id, each));
   const title = make("div", {},
     make("b", {}, `#${object_id} ${object.label}`),
-    make("button", { onclick: forgetAll }, "Forget object"));
+    button("Forget object", forgetAll));
   return make("div", { className: "object" }, title, ...rows);
 }
 
@@ -123,7 +159,17 @@ async function showObjects({ objects, turns }) {
   isListing = false;
 }
 
+function showWarnings(warnings, oldPictureS) {
+  const age = oldPictureS === null ? [] : [`The picture is ${Math.round(oldPictureS)} s old.`];
+  const text = [...age, ...warnings].join("\n");
+  if (changed("warnings", text)) byId("warnings").textContent = text;
+  byId("view").classList.toggle("old", oldPictureS !== null);
+}
+
 function show(state) {
+  if (state.frames) pictureMs = performance.now() - 1000 * (state.old_picture_s ?? 0);
+  showWarnings(state.warnings, state.old_picture_s);
+  byId("arm").hidden = !state.arm;
   const camera = state.frames ? "" : "Waiting for the camera. ";
   byId("status").textContent = camera + (state.arm ? `Arm: ${state.arm.replace("_", " ")}` : "");
   const picture = byId("picture");
@@ -141,9 +187,12 @@ function show(state) {
 
 async function poll() {
   try {
-    show(await (await fetch("api/state")).json());
+    const signal = AbortSignal.timeout(STATE_TIMEOUT_MS);
+    show(await (await fetch("api/state", { signal })).json());
   } catch {
-    byId("status").textContent = "The console does not answer.";
+    byId("status").textContent = "";
+    showBoxes({ objects: [] });
+    showWarnings([NO_ANSWER], pictureMs && (performance.now() - pictureMs) / 1000);
   }
   setTimeout(poll, POLL_MS);
 }
@@ -151,9 +200,10 @@ async function poll() {
 byId("ask").addEventListener("submit", (event) => {
   event.preventDefault();
   // The word "stop" must get through too, so an utterance never waits its turn.
-  act("say", { text: byId("text").value, speaker: byId("speaker").value });
+  say(byId("text").value);
   byId("text").value = "";
 });
-byId("stop").addEventListener("click", () => act("stop", {}));
-document.addEventListener("keydown", (event) => event.key === "Escape" && act("stop", {}));
+for (const each of byId("arm").children) each.addEventListener("click", () => say(each.value));
+byId("stop").addEventListener("click", stop);
+document.addEventListener("keydown", (event) => event.key === "Escape" && stop());
 poll();

@@ -1,0 +1,43 @@
+"""Which parts of the robot still report, so that the page never shows a dead one as alive."""
+
+import time
+from collections.abc import Callable
+
+_SILENT_S = 3.0
+"""Each node reports every second."""
+
+
+class Liveness:
+    """One thread reports to it, and another may read it."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._reports: dict[str, tuple[float, str]] = {}
+        self._picture_s: float | None = None
+
+    def note_report(self, node: str, fault: str) -> None:
+        """`fault` is empty if the node works."""
+        self._reports = self._reports | {node: (self._clock(), fault)}
+
+    def note_picture(self) -> None:
+        self._picture_s = self._clock()
+
+    @property
+    def picture_age_s(self) -> float | None:
+        """Since the last picture arrived; None before the first."""
+        return None if self._picture_s is None else self._clock() - self._picture_s
+
+    def is_gone(self, node: str) -> bool:
+        """It did report, and has ceased to."""
+        return node in self._reports and self._clock() - self._reports[node][0] > _SILENT_S
+
+    def warnings(self) -> list[str]:
+        lines = []
+        for node, (heard_s, fault) in sorted(self._reports.items()):
+            if self.is_gone(node):
+                lines.append(
+                    f"The {node} node has been silent for {self._clock() - heard_s:.0f} s."
+                )
+            elif fault:
+                lines.append(fault)
+        return lines
