@@ -303,7 +303,7 @@ class Session:
 
     @cached_property
     def _perceiver(self) -> "Perceiver":
-        # The grounding node never looks for itself, and the tracker is slow to import.
+        # The grounding node never looks for itself, so it need not import all this.
         from ref_memory_ros.perception.perceiver import Perceiver
 
         return Perceiver(self.settings, self.models)
