@@ -1,5 +1,7 @@
 """Each preset hears its driver, whose names here are taken from that driver's source."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from rendering import render
 from ros_tools import Probe, new_namespace
@@ -40,7 +42,10 @@ def test_a_preset_gets_colour_and_depth_from_a_driver_that_starts_later(
                 driver.publisher(type(message), topic).publish(message)
 
         def with_depth():
-            capture = camera.take(0)
+            with ThreadPoolExecutor(1) as perception:
+                taking = perception.submit(camera.take, 0.5)
+                driver.until(taking.done)
+            capture = taking.result()
             return capture if capture and not capture.faults["depth"] else None
 
         driver.node.create_timer(0.2, film)

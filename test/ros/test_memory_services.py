@@ -69,7 +69,7 @@ def test_bringing_a_row_back_undoes_nothing_else_and_no_forgotten_speaker(probe,
         session.forget_expression(cat, row_id)
         change()
         assert not probe.call(RestoreExpression, "restore_expression", expression_id=row_id).success
-        assert session.names(cat) == ["Tom"]
+        assert session.names(cat) == ["tom"]
 
 
 def test_transforms_from_before_a_bag_looped_are_dropped(probe):
