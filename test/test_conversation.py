@@ -44,6 +44,8 @@ def test_a_request_gives_a_target(robot, text):
         "don't pick up the blue box",
         "the blue box is pretty",
         "pick up the blue box and the red ball",
+        "pick up the blue box and put it on the green can",
+        "not the red one",
         "pick up the giraffe",
         "pick it up",
         "[blank_audio]",
@@ -53,6 +55,21 @@ def test_a_request_gives_a_target(robot, text):
 def test_nothing_else_gives_a_target_or_is_remembered(robot, text):
     assert robot.talk.respond(text).target is None
     assert not any(robot.memory())
+
+
+@pytest.mark.parametrize(
+    "text", ["drop the mug on the tray", "put it on the counter", "put down the can by my laptop"]
+)
+def test_a_thing_that_is_wanted_elsewhere_is_not_put_back(robot, text):
+    reply = robot.talk.respond(text)
+    assert (reply.intent.kind, reply.moves) == ("unsupported", False)
+
+
+def test_another_colour_is_a_change_of_mind_and_teaches_nothing(robot):
+    robot.talk.respond("pick up the red ball")
+    reply = robot.talk.respond("no, the blue one")
+    assert (reply.target.id, reply.halts, reply.corrected) == (robot.box, True, False)
+    assert robot.talk.respond("pick up the red ball").target.id == robot.ball
 
 
 def test_it_means_the_object_last_talked_about_and_is_no_name(robot):

@@ -55,7 +55,12 @@ class Conversation:
     def _take(self, reply: Reply) -> Reply:
         match reply.intent.kind:
             case "fetch" | "locate":
-                return self._as_answer(reply) or self._command(reply)
+                if answered := self._as_answer(reply):
+                    return answered
+                if reply.intent.is_bare and words(reply.intent.mention)[:1] == ["not"]:
+                    # "Not the red one" may answer a question. Alone, it asks for nothing.
+                    return self._take(replace(reply, intent=Intent("decline")))
+                return self._command(reply)
             case "correct" if reply.intent.is_instead:
                 halts, intent = self._latest is not None, replace(reply.intent, kind="fetch")
                 return replace(self._command(replace(reply, intent=intent)), halts=halts)
@@ -230,10 +235,15 @@ class Conversation:
         return replace(reply, say=say, halts=kind != "confirm")
 
     def _is_a_change_of_mind(self, command: Command, reply: Reply, meant_id: int | None) -> bool:
-        """ "The red ball", "no, the blue box": nobody calls a box a ball, so nothing is taught."""
+        """Nobody calls one thing both a box and a ball, or both red and blue."""
         first, second = parse_mention(command.answer.text), parse_mention(reply.intent.mention)
-        kinds = kinds_and_colours(first)[0], kinds_and_colours(second)[0]
-        is_other_kind = is_generic(first) and all(kinds) and kinds[0] != kinds[1]
+        kinds, colours = zip(kinds_and_colours(first), kinds_and_colours(second), strict=True)
+        is_other_kind = all(kinds) and kinds[0] != kinds[1]
+        is_other_colour = all(colours) and colours[0].isdisjoint(colours[1])
+        if not is_generic(first):
+            return False
+        if is_other_colour and command.object_id is not None:
+            return meant_id != command.object_id
         return is_other_kind and meant_id not in command.in_the_running(self._session)
 
     def _reject(self, command: Command, reply: Reply, offered: list[int]) -> None:

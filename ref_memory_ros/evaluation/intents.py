@@ -16,7 +16,7 @@ from ref_memory_ros.language.reader import IntentReader
 Split = Literal["development", "test"]
 SPLITS: tuple[Split, ...] = ("development", "test")
 ASKS_FOR_NO_PICK: frozenset[Kind] = frozenset({"decline", "chat"})
-CAN_START_A_PICK: frozenset[Kind] = frozenset({"fetch", "correct", "other", "confirm"})
+CAN_START_A_PICK: frozenset[Kind] = frozenset({"fetch", "correct", "other", "confirm", "resume"})
 
 
 class Labelled(BaseModel):

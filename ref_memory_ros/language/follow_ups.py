@@ -4,7 +4,7 @@ import re
 
 from ref_memory_ros.language.intent import Intent, Kind
 from ref_memory_ros.language.naming import parse_naming
-from ref_memory_ros.language.phrasing import THAT, THAT_IS, trim, whole
+from ref_memory_ros.language.phrasing import ELSEWHERE, THAT, THAT_IS, trim, whole
 
 _NO = (
     r"(?:(?:no+|nope|nah|naw|n?uh[- ]uh|mm+ no|wrong|incorrect|oops|whoops|wait|not quite|negative"
@@ -120,6 +120,8 @@ def parse_follow_up(text: str) -> Intent | None:
     plain = re.sub(r"(?i),? (?:from now on|instead)\b", "", trim(text, keep_quotes=True))
     for kind, form in _WHOLE.items():
         if form.fullmatch(plain) or form.fullmatch(text.strip(" .!")):
+            if kind == "release" and re.search(ELSEWHERE, plain, re.IGNORECASE):
+                return Intent("unsupported")
             return Intent(kind, opens=kind == "release" and bool(_OPENS.fullmatch(plain)))
     if naming := parse_naming(text, plain):
         return naming

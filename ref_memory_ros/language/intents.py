@@ -8,6 +8,7 @@ from ref_memory_ros.language.follow_ups import parse_follow_up
 from ref_memory_ros.language.intent import Intent
 from ref_memory_ros.language.phrasing import (
     DETERMINERS,
+    ELSEWHERE,
     OPENERS,
     POLITE,
     is_description,
@@ -106,6 +107,7 @@ _THEN = pattern(
     r"|,? and (?:be quick|hurry)\b.*| (?:up )?(?:off|from)(?: of)? the (?:table|desk)\b"
     r"|, it's(?= (?:by|near|next|behind|on|in|over)\b).*"
 )
+_THEN_PLACE = pattern(rf"\b(?:and|then) (?:put|place|move|set|drop|bring) it\b.*{ELSEWHERE}")
 _SEVERAL = pattern(
     r"^(?:all|both|every(?:thing)?|each|either|two|three|four|five|several"
     r"|a (?:few|couple|bunch"
@@ -218,6 +220,8 @@ def _request(text: str) -> Intent:
             "locate", mention, is_doubtful=not _DEFINITE.match(mention) and "?" not in text
         )
     if found := _FETCH.match(text):
+        if _THEN_PLACE.search(text):  # Half of a request is not carried out as if it were all.
+            return Intent("unsupported")
         mention = trim(_THEN.sub("", found["mention"]))
         if words(mention)[:1] == ["not"]:
             return Intent("decline")

@@ -36,6 +36,11 @@ POLITE = (
     r"|go and|go(?= \w+ "
     r"(?:the|my|me|up|an?|it|that|\w+'s)\b)) )*"
 )
+ELSEWHERE = (
+    r"\b(?:(?:on|in)(?:to)?|to|inside|under|behind|beside|by|near|top of|front of) "
+    r"(?:the|an?|my|that|\w+'s) (?!(?:table|desk|left|right|hand)\W*$)"
+)
+"""A place to put a thing, other than where it came from or a person's hand."""
 THAT = r"(?:it|that|this)(?: one| thing)?"
 THAT_IS = r"(?:(?:that|this|it)(?: one)?(?:'s| is| was)|thats|its)"
 ADDRESS = r"(?:robot|baxter|buddy|mate|dude|silly|sir)"

@@ -11,17 +11,19 @@ from ref_memory_ros.manipulation.arm import Arm, Cancelled, Clock, HandPose
 from ref_memory_ros.manipulation.footprint import vertical_range_m
 from ref_memory_ros.manipulation.grasp import Grasp, choose_grasp
 from ref_memory_ros.manipulation.outcome import PickCode, PickError, PickResult, Stage
-from ref_memory_ros.manipulation.sighting import Look, Sighting
+from ref_memory_ros.manipulation.sighting import Look, Sighting, Survey
 
 Feedback = Callable[[Stage], None]
 
 _LOOK_PERIOD_S = 0.2
 _MAX_CHASES = 3
 _GRIP_CHECK_S = 0.3
+_IN_HAND_M = 0.03
 
 
 @dataclass(frozen=True)
 class _Plan:
+    sighting: Sighting
     grasp: Grasp
     travel_z_m: float
     """The empty hand clears everything at this height."""
@@ -50,11 +52,15 @@ class Picker:
     """Carries out one request at a time. Each blocks, and reports a failure in its result.
 
     `feedback` hears of each stage as it starts. Once `cancelled` returns True the arm halts where
-    it is, and the gripper gets no further command.
+    it is, and the gripper gets no further command. With `survey`, nothing is put down on something
+    that has taken its place.
     """
 
-    def __init__(self, arm: Arm, clock: Clock, settings: PickSettings) -> None:
+    def __init__(
+        self, arm: Arm, clock: Clock, settings: PickSettings, survey: Survey = lambda: None
+    ) -> None:
         self._arm = arm
+        self._survey = survey
         self._clock = clock
         self._settings = settings
         self._busy = threading.Lock()
@@ -175,7 +181,8 @@ class Picker:
                 f" {ceiling_m} m: the hand cannot pass over it.",
             )
         travel_z_m = min(self._top_m + settings.approach_height_m, ceiling_m)
-        plan = _Plan(grasp, travel_z_m, min(travel_z_m + grasp.pose.z_m - bottom_m, ceiling_m))
+        carry_z_m = min(travel_z_m + grasp.pose.z_m - bottom_m, ceiling_m)
+        plan = _Plan(sighting, grasp, travel_z_m, carry_z_m)
         self._arm.check_path([*self._route(grasp.pose, travel_z_m), grasp.pose, self._lifted(plan)])
         return plan
 
@@ -247,11 +254,26 @@ class Picker:
             )
         request.enter(Stage.PUT_DOWN)
         place = plan.grasp.pose
+        if self._arm.pose().z_m > place.z_m + _IN_HAND_M:
+            self._check_place(plan.sighting, request)
         if np.hypot(*np.subtract(self._arm.pose()[:2], place[:2])) > 0.01:
             self._travel(place, plan.carry_z_m, request)
         self._arm.move(place, self._settings.near_speed_m_s, request.cancelled)
         self._arm.open(plan.grasp.opening_m, request.cancelled)
         self._retreat(request)
+
+    def _check_place(self, before: Sighting, request: _Request) -> None:
+        start_s = self._clock.now_s()
+        while (seen := self._survey()) and seen[1] < start_s:
+            if self._clock.now_s() - start_s >= self._settings.look_timeout_s:
+                raise PickError(
+                    PickCode.STALE_POSE, "No new picture shows its place. Check the camera."
+                )
+            self._wait(_LOOK_PERIOD_S, request)
+        hand_m = np.array(self._arm.pose()[:3])
+        loose = [each for each in (seen[0] if seen else []) if each.distance_m(hand_m) > _IN_HAND_M]
+        if any(map(before.is_displaced_by, loose)):
+            raise PickError(PickCode.BLOCKED, "Something stands in its place. Move that first.")
 
     def _release(self, request: _Request) -> None:
         self._arm.open(self._settings.gripper_open_m, request.cancelled)

@@ -46,6 +46,15 @@ class Sighting:
         kept = [solid for solid in self.neighbours if lowest_m(solid) < fingertips_z_m - 0.02]
         return replace(self, neighbours=kept)
 
+    def is_displaced_by(self, solid: Solid) -> bool:
+        """Whether something that was not there stands where the target did."""
+        if any(_lies_inside(solid, known) for known in self.neighbours):
+            return False
+        local_m = (surface_points_m(solid) - self.target.center_m) @ self.target.rotation
+        is_over = (np.abs(local_m[:, :2]) < self.target.size_m[:2] / 2 - _BOX_MARGIN_M).all(axis=1)
+        is_above_foot = surface_points_m(solid)[:, 2] > vertical_range_m(self.target)[0] + 0.01
+        return bool((is_over & is_above_foot).any() or not solid.distance_m(self.target.center_m))
+
 
 def _lies_inside(solid: Solid, box: Solid) -> bool:
     local_m = (surface_points_m(solid) - box.center_m) @ box.rotation
@@ -54,3 +63,5 @@ def _lies_inside(solid: Solid, box: Solid) -> bool:
 
 Look = Callable[[], Sighting | None]
 """Gives the newest sighting of the target, or None if the newest frame does not show it."""
+Survey = Callable[[], tuple[Sequence[Solid], float] | None]
+"""Gives all but the target in the newest frame, and that frame's stamp. None without a camera."""

@@ -31,8 +31,8 @@ class PickNode(SettingsNode):
         super().__init__("pick", (PickSettings,))
         clock = NodeClock(self, self.settings.settle_timeout_s)
         self._arm = BaxterArm(RosBaxterLink(self, clock, self.settings), clock, self.settings)
-        self._picker = Picker(self._arm, clock, self.settings)
         self._targets = Targets(self, clock)
+        self._picker = Picker(self._arm, clock, self.settings, self._targets.survey)
         # Moves block, and the executor must go on hearing the robot and any request to stop.
         self._mover = ThreadPoolExecutor(1)
         self._halted: threading.Event | None = None

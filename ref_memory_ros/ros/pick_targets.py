@@ -25,6 +25,7 @@ class Targets:
         self._settings, self._clock = node.settings, clock
         self._transforms = Transforms(node)
         self._objects = Objects()
+        self._target_id = 0
         node.create_subscription(Objects, "objects", self._on_objects, 1)
 
     def look_for(self, goal: Pick.Goal) -> Look:
@@ -42,11 +43,17 @@ class Targets:
             raise PickError(PickCode.OBJECT_GONE, "No object is seen at that pose.")
         return lambda: self._sighting(min(near)[2])
 
+    def survey(self) -> tuple[list[Solid], float] | None:
+        """What is in view besides the last target. None if `objects` has never come."""
+        objects = self._objects
+        others = [solid for key, solid in self._solids(objects).items() if key != self._target_id]
+        return (others, stamp_s_of(objects)) if stamp_s_of(objects) else None
+
     def _on_objects(self, objects: Objects) -> None:
         self._objects = objects
 
     def _sighting(self, object_id: int) -> Sighting | None:
-        objects = self._objects
+        objects, self._target_id = self._objects, object_id
         solids = self._solids(objects)
         target = solids.pop(object_id, None)
         return Sighting(target, list(solids.values()), stamp_s_of(objects)) if target else None
@@ -56,6 +63,7 @@ class Targets:
         stamps_s = iter([stamp_s])
 
         def look() -> Sighting:
+            self._target_id = 0
             solids = self._solids(self._objects).values()
             neighbours = [solid for solid in solids if box.distance_m(solid.center_m) > 0]
             return Sighting(box, neighbours, next(stamps_s, self._clock.now_s()))

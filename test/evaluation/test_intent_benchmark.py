@@ -11,10 +11,11 @@ from ref_memory_ros.language.reader import reader_for
 from ref_memory_ros.models.loader import Models
 
 
-def test_both_sets_cover_every_kind_and_share_no_line():
+def test_the_sets_cover_the_kinds_and_share_no_line():
     development, test = map(read_utterances, SPLITS)
-    for lines in (development, test):
-        assert {line.intent for line in lines} == set(get_args(Kind))
+    assert {line.intent for line in development} == set(get_args(Kind))
+    # Lines by the grammar's own author would spoil the test set, so it lacks these two.
+    assert {line.intent for line in test} == set(get_args(Kind)) - {"home", "resume"}
     assert not {line.text for line in development} & {line.text for line in test}
 
 

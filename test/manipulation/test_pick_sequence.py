@@ -1,101 +1,16 @@
 """The shipped picker and driver, on real physics, seeing only what the camera sees."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pytest
+from pick_rig import BALL, BOX, CAN, MUG, NAMES, MakeRig, Rig
 
 from ref_memory_ros.core.pick_settings import PickSettings
 from ref_memory_ros.core.types import Solid
-from ref_memory_ros.manipulation.baxter import BaxterArm
 from ref_memory_ros.manipulation.outcome import PickCode, PickResult, Stage
-from ref_memory_ros.manipulation.pick import Picker
 from ref_memory_ros.manipulation.sighting import Look, Sighting
-from ref_memory_ros.perception.proposals import propose
-from ref_memory_ros.sim.generated import make_item
 from ref_memory_ros.sim.layout import Place
-from ref_memory_ros.sim.link import SimulatedLink
-from ref_memory_ros.sim.world import World
-
-MUG, CAN, BOX, BALL = "red_mug", "blue_can", "green_box", "yellow_ball"
-NAMES = (MUG, CAN, BOX, BALL, "white_mug", "black_can")
-
-
-class Rig:
-    def __init__(self, world: World, settings: PickSettings) -> None:
-        self.world = world
-        self.link = SimulatedLink(world)
-        self.arm = BaxterArm(self.link, self.link, settings)
-        self.picker = Picker(self.arm, self.link, settings)
-        self.stages: list[Stage] = []
-        self.cancelled = False
-
-    def look_at(self, name: str) -> Look:
-        """The true mask only says which proposal is meant, as grounding would."""
-
-        def look() -> Sighting | None:
-            frame, mask = self.world.frame(), self.world.masks().get(name)
-            if mask is None:
-                return None
-            found = sorted(propose(frame, []), key=lambda each: -mask[each.mask].sum())
-            solids = [p.solid.transformed(frame.target_from_camera) for p in found if p.solid]
-            return Sighting(solids[0], solids[1:], frame.stamp_s)
-
-        return look
-
-    def pick(self, target: str | Look) -> PickResult:
-        look = self.look_at(target) if isinstance(target, str) else target
-        return self.picker.pick(look, self.stages.append, lambda: self.cancelled)
-
-    def during(self, stage: Stage, event: Callable[[], object], after_s: float = 0.3) -> None:
-        """Make something happen once, this long into the stage."""
-        started_s = np.inf
-
-        def tick() -> None:
-            nonlocal started_s
-            if stage in self.stages:
-                started_s = min(started_s, self.world.time_s)
-            if self.world.time_s >= started_s + after_s:
-                self.link.on_tick = None
-                event()
-
-        self.link.on_tick = tick
-
-    def cancel(self) -> None:
-        self.cancelled = True
-
-    def hand_m(self) -> Any:
-        return self.world.robot.limbs[self.world.side].endpoint_state().base_from_hand[:3, 3]
-
-    def drift_m(self) -> float:
-        """How far the hand still goes when left alone."""
-        before_m = self.hand_m()
-        self.world.step(2.0)
-        return float(np.linalg.norm(self.hand_m() - before_m))
-
-
-MakeRig = Callable[..., Rig]
-
-
-@pytest.fixture
-def make_rig() -> Iterator[MakeRig]:
-    with ExitStack() as worlds:
-
-        def make(names: Sequence[str] = NAMES, **options: Any) -> Rig:
-            settings = PickSettings(**options)
-            items = [make_item(name.split("_")[1], name.split("_")[0]) for name in names]
-            world = World(items, seed=3, side=settings.side, depth_noise_m=0.002)
-            return Rig(worlds.enter_context(world), settings)
-
-        yield make
-
-
-@pytest.fixture
-def rig(make_rig: MakeRig) -> Rig:
-    return make_rig()
 
 
 @pytest.mark.parametrize(
@@ -238,24 +153,6 @@ def test_a_cancel_while_the_fingers_close_still_counts_as_holding(rig: Rig) -> N
     assert (result.code, result.stage, result.holding) == (PickCode.CANCELLED, Stage.CLOSE, True)
     rig.cancelled = False
     assert rig.pick(CAN).code is PickCode.ALREADY_HOLDING
-
-
-@pytest.mark.parametrize(("stage", "after_s"), [(Stage.DESCEND, 1.0), (Stage.CLOSE, 0.0)])
-def test_after_a_stop_the_arm_is_no_object_and_goes_home_empty(
-    rig: Rig, stage: Stage, after_s: float
-) -> None:
-    parked_m = rig.hand_m().copy()
-    rig.during(stage, rig.cancel, after_s)
-    assert rig.pick(BALL).code is PickCode.CANCELLED
-    rig.world.step(1.0)
-    on_things = np.any(list(rig.world.masks().values()), axis=0)
-    assert all(on_things[each.mask].mean() > 0.5 for each in propose(rig.world.frame(), []))
-
-    result = rig.picker.home()
-    assert result.ok and not result.holding and not rig.world.lifted()
-    assert np.linalg.norm(rig.hand_m() - parked_m) < 0.03
-    rig.cancelled = False
-    assert rig.pick(BALL).ok
 
 
 def beside_a_tower(rig: Rig, top_m: float, shift_m: float, stage: Stage) -> Look:

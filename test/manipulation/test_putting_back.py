@@ -1,0 +1,56 @@
+"""Going home after a stop, and putting a thing back."""
+
+import numpy as np
+import pytest
+from pick_rig import BALL, CAN, Rig
+
+from ref_memory_ros.core.pick_settings import PickSettings
+from ref_memory_ros.core.types import Solid
+from ref_memory_ros.manipulation.outcome import PickCode, Stage
+from ref_memory_ros.manipulation.pick import Picker
+from ref_memory_ros.perception.proposals import propose
+
+
+@pytest.mark.parametrize(("stage", "after_s"), [(Stage.DESCEND, 1.0), (Stage.CLOSE, 0.0)])
+def test_after_a_stop_the_arm_is_no_object_and_goes_home_empty(
+    rig: Rig, stage: Stage, after_s: float
+) -> None:
+    parked_m = rig.hand_m().copy()
+    rig.during(stage, rig.cancel, after_s)
+    assert rig.pick(BALL).code is PickCode.CANCELLED
+    rig.world.step(1.0)
+    on_things = np.any(list(rig.world.masks().values()), axis=0)
+    assert all(on_things[each.mask].mean() > 0.5 for each in propose(rig.world.frame(), []))
+
+    result = rig.picker.home()
+    assert result.ok and not result.holding and not rig.world.lifted()
+    assert np.linalg.norm(rig.hand_m() - parked_m) < 0.03
+    rig.cancelled = False
+    assert rig.pick(BALL).ok
+
+
+def test_nothing_is_put_down_on_what_has_taken_its_place(rig: Rig) -> None:
+    intruders: list[Solid] = []
+
+    def survey() -> tuple[list[Solid], float]:
+        frame = rig.world.frame()
+        seen = [
+            p.solid.transformed(frame.target_from_camera) for p in propose(frame, []) if p.solid
+        ]
+        return [*seen, *intruders], frame.stamp_s
+
+    rig.picker = Picker(rig.arm, rig.link, PickSettings(), survey)
+    place = rig.look_at(CAN)()
+    assert place is not None and rig.pick(CAN).ok
+    foot_m = place.target.center_m - [0.02, 0, place.target.size_m[2] / 2 - 0.02]
+    intruders.append(Solid(foot_m, np.full(3, 0.04)))
+    result = rig.picker.put_down()
+    assert (result.code, rig.world.lifted()) == (PickCode.BLOCKED, [CAN])
+    intruders.clear()
+    assert rig.picker.put_down().ok and not rig.world.lifted()
+
+
+def test_nothing_is_put_down_by_an_old_picture(rig: Rig) -> None:
+    rig.picker = Picker(rig.arm, rig.link, PickSettings(), lambda: ([], 0.0))
+    assert rig.pick(CAN).ok
+    assert (rig.picker.put_down().code, rig.world.lifted()) == (PickCode.STALE_POSE, [CAN])
