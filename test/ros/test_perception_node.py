@@ -186,7 +186,8 @@ def test_a_missing_transform_names_both_frames_and_keeps_the_boxes(probe):
 
 
 def test_a_burst_of_frames_is_not_queued(probe):
-    fresh(probe, is_whole_table)
+    probe.alter = lambda colour, *_: (colour, None, None)
+    fresh(probe, lambda m: not any(track.solid.valid for track in m.tracks))
     probe.view, start = None, len(probe.heard["tracks"])
     header = copy.deepcopy(probe.heard["tracks"][-1].header)
     publisher = probe.publisher(None, "color/image_raw")
