@@ -15,8 +15,10 @@ class Interruption:
     def note_turn(self, reply: Reply, now_s: float) -> None:
         if reply.intent.kind in ("stop", "chat"):
             return
-        self._stopped = None
-        if reply.moves or reply.halts:
+        stopped, self._stopped = self._stopped, None
+        if reply.resumes and not reply.moves:  # An arm that holds the object goes on unseen.
+            self._under_way, self._asked_s = stopped and stopped[0], now_s
+        elif reply.moves or reply.halts:
             self._under_way, self._asked_s = reply if reply.moves else None, now_s
 
     def note_stop(self, now_s: float) -> None:

@@ -86,6 +86,12 @@ class Picker:
         """Open the gripper where it is, as when a person takes the object, and park."""
         return self._run(self._release, feedback, cancelled)
 
+    def resume(
+        self, feedback: Feedback | None = None, cancelled: Cancelled = lambda: False
+    ) -> PickResult:
+        """Finish a pick that was stopped with the object in the gripper."""
+        return self._run(self._resume, feedback, cancelled)
+
     def home(
         self, feedback: Feedback | None = None, cancelled: Cancelled = lambda: False
     ) -> PickResult:
@@ -132,6 +138,17 @@ class Picker:
                 self._retreat(request)
                 request.stage = failed_at
             raise
+        self._after_lift(plan, request)
+
+    def _resume(self, request: _Request) -> None:
+        plan = self._held_plan()
+        request.enter(Stage.CLOSE)
+        self._arm.close(request.cancelled)
+        if not (self._arm.holding() and self._lift(plan, request)):
+            raise PickError(PickCode.GRASP_MISSED, "The gripper came up empty.")
+        self._after_lift(plan, request)
+
+    def _after_lift(self, plan: _Plan, request: _Request) -> None:
         if self._settings.after_lift == "put_down":
             self._put_down(request)
         elif self._settings.after_lift == "hand_over":
@@ -231,11 +248,15 @@ class Picker:
         if not arm.holding():
             arm.open(plan.grasp.opening_m, request.cancelled)
             return False
+        return self._lift(plan, request)
+
+    def _lift(self, plan: _Plan, request: _Request) -> bool:
         request.enter(Stage.LIFT)
-        arm.move(self._lifted(plan), speed_m_s, request.cancelled)
+        if self._arm.pose().z_m < (lifted := self._lifted(plan)).z_m - 0.005:
+            self._arm.move(lifted, self._settings.near_speed_m_s, request.cancelled)
         request.enter(Stage.CHECK)
         self._wait(_GRIP_CHECK_S, request)
-        return arm.holding()
+        return self._arm.holding()
 
     def _hand_over(self, plan: _Plan, request: _Request) -> None:
         request.enter(Stage.HAND_OVER)
@@ -245,13 +266,16 @@ class Picker:
         if not self._arm.holding():
             raise PickError(PickCode.GRASP_MISSED, "The object slipped out on the way.")
 
-    def _put_down(self, request: _Request) -> None:
-        plan = self._taken
-        if plan is None or not self._arm.holding():
+    def _held_plan(self) -> _Plan:
+        if self._taken is None or not self._arm.holding():
             raise PickError(
                 PickCode.NOT_HOLDING,
                 "The gripper holds nothing from a known place. Use release to open it.",
             )
+        return self._taken
+
+    def _put_down(self, request: _Request) -> None:
+        plan = self._held_plan()
         request.enter(Stage.PUT_DOWN)
         place = plan.grasp.pose
         if self._arm.pose().z_m > place.z_m + _IN_HAND_M:

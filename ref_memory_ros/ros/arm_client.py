@@ -16,6 +16,7 @@ from ref_memory_ros.manipulation.outcome import Stage
 
 _POLL_S = 0.05
 _DISCOVERY_S = 5.0
+_MOVES = ("put_down", "release", "resume", "home")
 
 
 class _NotHoldingError(RefMemoryError):
@@ -32,9 +33,7 @@ class ArmClient:
     def __init__(self, node: Node, speak: Callable[[str], None]) -> None:
         self._node, self._speak = node, speak
         self._pick = ActionClient(node, Pick, "pick")
-        self._moves = {
-            name: node.create_client(Trigger, name) for name in ("put_down", "release", "home")
-        }
+        self._moves = {name: node.create_client(Trigger, name) for name in _MOVES}
         self._halt = node.create_client(Trigger, "halt")
         self._errands = futures.ThreadPoolExecutor(1)
         self._errand: futures.Future[None] | None = None
@@ -68,6 +67,16 @@ class ArmClient:
     def put_down(self, or_open: bool = False) -> None:
         """With `or_open`, a gripper that has nothing to put down opens where it is."""
         self._start(lambda halted: self._set_down(halted, or_open), None)
+
+    def can_resume(self, command_id: int) -> bool:
+        """Whether it holds the object of this command, and can go on from there."""
+        return self._held_for == command_id and self._moves["resume"].service_is_ready()
+
+    def resume(self, command_id: int, object_id: int) -> None:
+        def errand(halted: threading.Event) -> None:
+            self._move("resume", "go on", f"I have picked object {object_id}.", halted)
+
+        self._start(errand, (command_id, object_id))
 
     def go_home(self) -> None:
         def errand(halted: threading.Event) -> None:
@@ -149,7 +158,7 @@ class ArmClient:
                 self._speak(str(error))
 
     def _move(self, service: str, deed: str, done: str, halted: threading.Event) -> None:
-        """Call a service after which the gripper is empty, and say `done` if it succeeds."""
+        """Call one of the arm's services, and say `done` if it succeeds."""
         client = self._moves[service]
         if not client.wait_for_service(_DISCOVERY_S):
             raise RefMemoryError(f"I cannot {deed}: nothing serves {service}.")
@@ -162,7 +171,8 @@ class ArmClient:
             raise _NotHoldingError(reason)
         if not response.success:
             raise RefMemoryError(f"I could not {deed}. {reason or code}")
-        self._held_for = None
+        if service != "resume":
+            self._held_for = None
         self._speak(done)
 
     def _halt_again(self) -> None:

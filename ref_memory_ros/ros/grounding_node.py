@@ -191,14 +191,23 @@ class GroundingNode(ManagedNode):
         return grounding
 
     def _answer(self, reply: Reply, stops_before: int) -> Grounding:
-        if reply.resumes and self.settings.send_picks and not self._arm.is_unfinished:
-            reply = Reply(reply.text, reply.speaker, Intent("resume"), STOCK["resume"])
         with self._stop_lock:
             if self._stops == stops_before:
+                if reply.resumes and self.settings.send_picks:
+                    reply = self._resumed(reply)
                 self._move(reply)
             elif reply.target:
                 reply = replace(reply, say=f"{reply.say} I was told to stop, so I will leave it.")
             return self._report(reply)
+
+    def _resumed(self, reply: Reply) -> Reply:
+        """Only the arm knows whether it had finished, or holds what the camera cannot see."""
+        if not self._arm.is_unfinished:
+            return Reply(reply.text, reply.speaker, Intent("resume"), STOCK["resume"])
+        if reply.answer and reply.object_id and self._arm.can_resume(reply.answer.id):
+            self._arm.resume(reply.answer.id, reply.object_id)
+            return replace(reply, target=None, say="All right.")
+        return reply
 
     def _move(self, reply: Reply) -> None:
         if reply.halts:

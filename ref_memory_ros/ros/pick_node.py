@@ -1,4 +1,4 @@
-"""The `pick` action, and the services `put_down`, `release`, `home` and `halt`, for Baxter."""
+"""The `pick` action, and the services that move or halt the arm, for one arm of Baxter."""
 
 import threading
 from collections.abc import Callable
@@ -46,7 +46,8 @@ class PickNode(SettingsNode):
             callback_group=group,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
         )
-        for work in (self._picker.put_down, self._picker.release, self._picker.home):
+        picker = self._picker
+        for work in (picker.put_down, picker.release, picker.resume, picker.home):
             self.create_service(Trigger, work.__name__, self._service(work), callback_group=group)
         health = Health(self)
         self.create_timer(1.0, lambda: health.publish("", {}), clock=Clock())

@@ -54,3 +54,14 @@ def test_nothing_is_put_down_by_an_old_picture(rig: Rig) -> None:
     rig.picker = Picker(rig.arm, rig.link, PickSettings(), lambda: ([], 0.0))
     assert rig.pick(CAN).ok
     assert (rig.picker.put_down().code, rig.world.lifted()) == (PickCode.STALE_POSE, [CAN])
+
+
+@pytest.mark.parametrize(("stage", "after_s"), [(Stage.CLOSE, 0.0), (Stage.LIFT, 0.3)])
+def test_a_pick_that_was_stopped_in_the_grip_can_be_finished(
+    rig: Rig, stage: Stage, after_s: float
+) -> None:
+    assert rig.picker.resume().code is PickCode.NOT_HOLDING
+    rig.during(stage, rig.cancel, after_s)
+    assert rig.pick(BALL).code is PickCode.CANCELLED
+    assert rig.picker.resume().ok
+    assert rig.world.lifted() == [BALL]

@@ -123,3 +123,17 @@ def test_only_a_pick_that_did_not_end_well_is_left_to_continue(rig):
     rig.result = Pick.Result(code="cancelled", stage="descend")
     rig.fetch(2, command_id=2)
     assert rig.client.is_unfinished
+
+
+def test_a_pick_that_was_stopped_in_the_grip_goes_on_and_can_still_be_corrected(rig):
+    rig.serve_picks()
+    rig.probe.node.create_service(Trigger, "resume", lambda *_: Trigger.Response(success=True))
+    rig.result = Pick.Result(code="cancelled", stage="close", holding=True)
+    rig.fetch(1, command_id=1)
+    rig.probe.until(lambda: rig.client.can_resume(1))
+    assert not rig.client.can_resume(2)
+    rig.client.resume(1, 1)
+    rig.probe.until(lambda: not rig.client._is_busy)
+    assert rig.said[-1] == "I have picked object 1."
+    rig.fetch(2, command_id=1)
+    assert rig.log == [1, "put_down", 2]
