@@ -13,6 +13,7 @@ NODES = ("perception", "grounding")
 ARMS = ("none", "left", "right")
 COLOR, DEPTH, CAMERA_INFO = "color/image_raw", "depth/image_raw", "color/camera_info"
 DETECTIONS, PREVIEW = "detections", "preview/compressed"
+FINGERTIPS = "fingertips"
 CLICKS = "/clicked_point"
 TRACK_THING = "track_thing"
 OPTION = "option."

@@ -19,6 +19,7 @@ from ref_memory_ros.models.loader import Models
 from ref_memory_ros.msg import Tracks
 from ref_memory_ros.perception.perceiver import Perceiver
 from ref_memory_ros.ros.camera import CameraInput, Capture
+from ref_memory_ros.ros.fingertips import Fingertips
 from ref_memory_ros.ros.futures import finished
 from ref_memory_ros.ros.layout import PREVIEW, TRACK_THING
 from ref_memory_ros.ros.managed import ManagedNode
@@ -39,6 +40,7 @@ class PerceptionNode(ManagedNode):
         self._perceiver: Perceiver | None = None
         self._camera: CameraInput | None = None
         self._placement, self._writer = Placement(self, self.settings), TrackWriter()
+        self._fingertips = Fingertips(self, self._placement.transforms)
         self._tracks = self.create_publisher(Tracks, "tracks", 1)
         self._preview = self.create_publisher(CompressedImage, PREVIEW, 1)
         self.create_service(TrackThing, TRACK_THING, self._serve, callback_group=self.waiting)
@@ -104,6 +106,7 @@ class PerceptionNode(ManagedNode):
     def _message(self, sight: Sight, capture: Capture) -> Tracks:
         if capture.faults["transform"]:
             sight = replace(sight, tracks=[replace(track, solid=None) for track in sight.tracks])
+        sight = self._fingertips.without_hand(sight, capture.header)
         message = self._writer.message(sight, capture.header)
         message.delay_s = time.monotonic() - capture.heard_s
         return message

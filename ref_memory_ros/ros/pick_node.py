@@ -5,10 +5,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from geometry_msgs.msg import Point, PointStamped
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock
-from std_msgs.msg import String
+from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 
 from ref_memory_ros.action import Pick
@@ -20,6 +21,7 @@ from ref_memory_ros.manipulation.pick import Feedback, Picker
 from ref_memory_ros.ros.baxter_link import NodeClock, RosBaxterLink
 from ref_memory_ros.ros.futures import finished
 from ref_memory_ros.ros.health import Health
+from ref_memory_ros.ros.layout import BASE_FRAME, FINGERTIPS
 from ref_memory_ros.ros.node import SettingsNode
 from ref_memory_ros.ros.pick_targets import Targets
 
@@ -30,13 +32,16 @@ class PickNode(SettingsNode):
     def __init__(self) -> None:
         super().__init__("pick", (PickSettings,))
         clock = NodeClock(self, self.settings.settle_timeout_s)
-        self._arm = BaxterArm(RosBaxterLink(self, clock, self.settings), clock, self.settings)
+        self._link = RosBaxterLink(self, clock, self.settings)
+        self._arm = BaxterArm(self._link, clock, self.settings)
         self._targets = Targets(self, clock)
         self._picker = Picker(self._arm, clock, self.settings, self._targets.survey)
         # Moves block, and the executor must go on hearing the robot and any request to stop.
         self._mover = ThreadPoolExecutor(1)
         self._halted: threading.Event | None = None
         self._status = self.create_publisher(String, "arm_status", 10)
+        self._fingertips = self.create_publisher(PointStamped, FINGERTIPS, 10)
+        self.create_timer(0.1, self._tell_fingertips)
         group = ReentrantCallbackGroup()
         self._server = ActionServer(
             self,
@@ -108,6 +113,12 @@ class PickNode(SettingsNode):
         self.get_logger().info(f"{result.code.value} at {result.stage.value}: {result.message}")
         self._status.publish(String(data="holding" if result.holding else "idle"))
         return result
+
+    def _tell_fingertips(self) -> None:
+        if state := self._link.endpoint_state():
+            x, y, z = state.base_from_hand[:3, 3].tolist()
+            header = Header(stamp=self.get_clock().now().to_msg(), frame_id=BASE_FRAME)
+            self._fingertips.publish(PointStamped(header=header, point=Point(x=x, y=y, z=z)))
 
     def _announce(self, stage: Stage) -> None:
         self._status.publish(String(data=stage.value))

@@ -20,17 +20,17 @@ _LEVEL = 0.1
 class Placement:
     def __init__(self, node: Node, settings: CameraSettings) -> None:
         self._clock, self._settings = node.get_clock(), settings
-        self._transforms = Transforms(node) if settings.target_frame else None
+        self.transforms = Transforms(node) if settings.target_frame else None
 
     def place(self, capture: Capture) -> Capture:
         """In the target frame, unless `faults["transform"]` says why not. Off the executor."""
         frame, header, target = capture.frame, capture.header, self._settings.target_frame
         faults = {"transform": "", "clock": self._clock_fault(frame.stamp_s)}
         matrix = None
-        if self._transforms:
+        if self.transforms:
             try:
                 stamp_s, source = frame.stamp_s or None, header.frame_id
-                matrix = self._transforms.lookup(target, source, stamp_s, _TRANSFORM_WAIT_S)
+                matrix = self.transforms.lookup(target, source, stamp_s, _TRANSFORM_WAIT_S)
                 frame = replace(frame, target_from_camera=matrix)
                 header = Header(stamp=header.stamp, frame_id=target)
             except TransformError as error:

@@ -10,6 +10,7 @@ import pytest
 import rclpy
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import PointStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rendering import render
 from ros_tools import Probe, Process, is_at, new_namespace
@@ -132,6 +133,23 @@ def test_float_depth_is_metres(probe):
         image_message(depth_m, "32FC1", info.header),
         info,
     )
+    assert fresh(probe, is_whole_table)
+
+
+def test_what_is_just_above_the_fingertips_is_the_robots_own_hand(probe):
+    def with_fingertips_at(z_m):
+        def tell(colour, depth, info):
+            tips = PointStamped(header=Header(stamp=colour.header.stamp, frame_id="base"))
+            tips.point.x, tips.point.y, tips.point.z = (*map(float, BLUE_BOX.center[:2]), z_m)
+            probe.publisher(PointStamped, "fingertips").publish(tips)
+            return colour, depth, info
+
+        probe.alter = tell
+
+    with_fingertips_at(-0.1)  # The box stands in for a gripper's body.
+    rest = fresh(probe, lambda m: len(m.tracks) == 2).tracks
+    assert not any(is_at(track.solid.pose, BLUE_BOX) for track in rest)
+    with_fingertips_at(0.01)  # Now it is between the fingers.
     assert fresh(probe, is_whole_table)
 
 
