@@ -26,12 +26,12 @@ def test_ground_draws_the_answer_and_remembers_a_correction(command):
     exif[0x0112] = 6
     Image.fromarray(np.rot90(skimage.data.coffee())).save("my table.jpg", exif=exif, quality=95)
     common = ["ground", "my table.jpg", "--detector", "detr", "--memory", "memory.db"]
-    spoon_id = command(*common, "the spoon").split("(object ")[1].split(")")[0]
+    cup_id = command(*common, "the cup").split("(object ")[1].split(")")[0]
     drawn = np.array(Image.open("my table-grounded.png"))
     assert drawn.shape == (400, 600, 3)
-    assert np.nonzero((drawn == TARGET_RGB).all(2))[1].min() == pytest.approx(327, abs=15)
-    command(*common, "the lucky one", "--correct", spoon_id)
-    assert f"(object {spoon_id})" in command(*common, "Get me the lucky one!")
+    assert np.nonzero((drawn == TARGET_RGB).all(2))[1].min() == pytest.approx(172, abs=15)
+    command(*common, "the lucky one", "--correct", cup_id)
+    assert f"(object {cup_id})" in command(*common, "Get me the lucky one!")
 
 
 @pytest.mark.parametrize(
