@@ -227,7 +227,8 @@ class Picker:
             request.enter(Stage.APPROACH)
             self._travel(plan.grasp.pose, plan.travel_z_m, request)
             request.enter(Stage.LOOK)
-            latest = self._without_hand(self._next_sighting(look, request)).completed_by(sighting)
+            latest = self._without_hand(self._next_sighting(look, request))
+            latest = latest.completed_by(sighting, np.array(self._arm.pose()[:3]))
             shift_m = np.linalg.norm(latest.target.center_m - sighting.target.center_m)
             still = shift_m <= self._settings.moved_tolerance_m
             sighting = latest

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ref_memory_ros.core.types import Solid
+from ref_memory_ros.core.types import Floats, Solid
 from ref_memory_ros.manipulation.footprint import surface_points_m, vertical_range_m
 
 _BOX_MARGIN_M = 0.004
+_HAND_RADIUS_M, _TIP_MARGIN_M = 0.1, 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +26,20 @@ class Sighting:
         tops_m = [vertical_range_m(solid)[1] for solid in (self.target, *self.neighbours)]
         return float(np.fmax.reduce(tops_m))
 
-    def completed_by(self, earlier: "Sighting") -> "Sighting":
+    def completed_by(self, earlier: "Sighting", hand_m: Floats | None = None) -> "Sighting":
         """If the target still lies inside its earlier box: the earlier view, and what is new.
 
-        The hand now hides things, or cuts them into pieces that pass for neighbours.
+        The hand, whose fingertips are at `hand_m`, now hides things, cuts them into pieces that
+        pass for neighbours, or is taken for a part of one.
         """
         if not _lies_inside(self.target, earlier.target):
             return self
         known = [earlier.target, *earlier.neighbours]
-        new = [s for s in self.neighbours if not any(_lies_inside(s, box) for box in known)]
+        new = [
+            solid
+            for solid in self.neighbours
+            if not any(_lies_inside(solid, box, hand_m) for box in known)
+        ]
         return Sighting(earlier.target, [*earlier.neighbours, *new], self.stamp_s)
 
     def without_hand(self, fingertips_z_m: float) -> "Sighting":
@@ -43,7 +49,9 @@ class Sighting:
             seen_m = solid.points_m[:, 2]
             return float(seen_m.min()) if len(seen_m) else vertical_range_m(solid)[0]
 
-        kept = [solid for solid in self.neighbours if lowest_m(solid) < fingertips_z_m - 0.02]
+        kept = [
+            solid for solid in self.neighbours if lowest_m(solid) < fingertips_z_m - _TIP_MARGIN_M
+        ]
         return replace(self, neighbours=kept)
 
     def is_displaced_by(self, solid: Solid) -> bool:
@@ -56,8 +64,14 @@ class Sighting:
         return bool((is_over & is_above_foot).any() or not solid.distance_m(self.target.center_m))
 
 
-def _lies_inside(solid: Solid, box: Solid) -> bool:
-    local_m = (surface_points_m(solid) - box.center_m) @ box.rotation
+def _lies_inside(solid: Solid, box: Solid, hand_m: Floats | None = None) -> bool:
+    """Points where the hand is are not counted, unless there are no others."""
+    points_m = surface_points_m(solid)
+    if hand_m is not None:
+        is_near = np.linalg.norm(points_m[:, :2] - hand_m[:2], axis=1) < _HAND_RADIUS_M
+        is_hand = is_near & (points_m[:, 2] > hand_m[2] - _TIP_MARGIN_M)
+        points_m = points_m if is_hand.all() else points_m[~is_hand]
+    local_m = (points_m - box.center_m) @ box.rotation
     return bool((np.abs(local_m) <= box.size_m / 2 + _BOX_MARGIN_M).all(axis=1).mean() > 0.95)
 
 
