@@ -1,5 +1,6 @@
 """SAM 2.1, which outlines the thing at a point or in a box."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -94,6 +95,10 @@ class _Encoder(torch.nn.Module):
         model = _pretrained()
         self.encoder, self.no_memory = model.vision_encoder, model.no_memory_embedding
         self.fine, self.middle = model.mask_decoder.conv_s0, model.mask_decoder.conv_s1
+        # OpenVINO 2026.4, the last for Python 3.10, gets fused attention wrong if it has one head.
+        first = self.encoder.backbone.blocks[0].attn
+        first.config = deepcopy(first.config)
+        first.config._attn_implementation = "eager"
 
     def forward(self, pixels: torch.Tensor) -> tuple[torch.Tensor, ...]:
         fine, middle, coarse = self.encoder(pixels).fpn_hidden_states

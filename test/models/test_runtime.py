@@ -16,6 +16,7 @@ from ref_memory_ros.models.blueprint import Blueprint
 from ref_memory_ros.models.files import from_hub
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.models.network import load_network
+from ref_memory_ros.models.sam import Sam
 from ref_memory_ros.session import Session
 
 PICTURES = [skimage.data.coffee(), skimage.data.chelsea()[100:160, 120:200]]
@@ -47,6 +48,13 @@ def test_the_default_runtime_embeds_as_the_models_own_libraries_do():
     assert cosines(models.captions().embed(TEXTS), captions).min() > 0.99
     assert cosines(models.sentences().embed(TEXTS), meanings).min() > 0.99
     assert cosines(ours / np.sqrt(2), eager).min() > 0.98
+
+
+def test_sam_outlines_through_openvino_as_through_torch():
+    rgb, points = skimage.data.coffee(), np.array([[0.5, 0.3], [0.6, 0.7]])
+    sams = (Sam(choose("cpu", "float32", engine, 0)) for engine in ("openvino", "torch"))
+    ours, plain = (sam.at_points(sam.encode(rgb), points) for sam in sams)
+    assert np.abs(ours.logits - plain.logits).mean() < 0.02 * np.abs(plain.logits).mean()
 
 
 def test_a_network_is_converted_once_and_again_for_other_weights(tmp_path, monkeypatch):
