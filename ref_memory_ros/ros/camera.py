@@ -33,7 +33,8 @@ _DETECTOR_WAIT_S = 2.0
 _PARTNER_WAIT_S = 0.25
 _OWN_DEPTH_WAIT_S = 0.02
 _MATCH_EVERY_S = 0.5
-_LONGEST_GAP_S = 1.5
+_LONGEST_GAP_S = 4.0
+"""Of a best-effort driver with stock Fast DDS, a whole frame may arrive only every few seconds."""
 
 
 @dataclass(frozen=True)
