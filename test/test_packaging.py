@@ -3,7 +3,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import tomllib
 from packaging.requirements import Requirement
 
 from ref_memory_ros.core.node_settings import NodeSettings
@@ -12,6 +11,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_the_messages_and_the_library_import_side_by_side(tmp_path):
+    pytest.importorskip("rclpy", reason="ROS is not installed")
     code = "from ref_memory_ros import core, msg, srv; print(msg.Utterance())"
     assert "speaker" in subprocess.check_output(
         [sys.executable, "-c", code], cwd=tmp_path, text=True
@@ -19,6 +19,7 @@ def test_the_messages_and_the_library_import_side_by_side(tmp_path):
 
 
 def test_a_plain_install_brings_no_ros_and_asks_for_no_particular_torch():
+    tomllib = pytest.importorskip("tomllib", reason="it came with Python 3.11")
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     plain = {each.name: str(each.specifier) for each in map(Requirement, listed)}
     assert not [name for name in plain if name.startswith("ros-")]

@@ -33,8 +33,7 @@ _DETECTOR_WAIT_S = 2.0
 _PARTNER_WAIT_S = 0.25
 _OWN_DEPTH_WAIT_S = 0.02
 _MATCH_EVERY_S = 0.5
-_LONGEST_GAP_S = 4.0
-"""Of a best-effort driver with stock Fast DDS, a whole frame may arrive only every few seconds."""
+_LONGEST_GAP_S = 1.5
 
 
 @dataclass(frozen=True)
@@ -108,7 +107,7 @@ class CameraInput:
             return "Its QoS is best-effort, so set camera_reliability to auto."
         return (
             f"It has a publisher of {publishers[0].topic_type}. If that is sending, the frames are "
-            "lost on the way: give the driver this package's config/fastdds.xml."
+            "lost on the way: make the driver's QoS reliable, or raise net.core.rmem_max."
         )
 
     def drop_old(self) -> None:

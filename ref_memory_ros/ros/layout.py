@@ -136,9 +136,11 @@ def config_file(name: str) -> Path:
 
 
 def dds_environment() -> dict[str, str]:
-    """The variable that gives Fast DDS room for camera frames, unless the user has set one."""
+    """The variable that gives Fast DDS room for camera frames, unless the user has chosen."""
     new, old = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
-    if new in os.environ or old in os.environ:
+    if not os.environ.keys().isdisjoint({new, old, "FASTDDS_BUILTIN_TRANSPORTS"}):
+        return {}
+    if os.environ.get("ROS_LOCALHOST_ONLY") == "1":  # The profile's UDP would reach beyond it.
         return {}
     is_kilted_or_later = int(version("rclpy").partition(".")[0]) >= 9
     return {new if is_kilted_or_later else old: str(config_file("fastdds.xml"))}
@@ -153,10 +155,5 @@ def remappings(camera: str, color: str, depth: str, info: str) -> list[tuple[str
 
 
 def camera_advice(camera: str) -> list[str]:
-    if not CAMERAS[camera].driver:
-        return []
-    variables = " ".join(f"{name}={value}" for name, value in dds_environment().items())
-    return [
-        "Start the camera with aligned depth and this shared-memory profile: "
-        f"{variables} {CAMERAS[camera].driver}"
-    ]
+    driver = CAMERAS[camera].driver
+    return [f"Start the camera with aligned depth: {driver}"] if driver else []

@@ -45,6 +45,8 @@ def test_ground_draws_the_answer_and_remembers_a_correction(command):
     ],
 )
 def test_a_mistake_gives_one_line_that_names_it(monkeypatch, words, cause):
+    if words[0] == "replay":
+        pytest.importorskip("rclpy", reason="ROS is not installed")
     monkeypatch.setattr(sys, "argv", ["ref-memory", *words])
     monkeypatch.setattr("signal.signal", lambda *_: None)
     monkeypatch.setattr("logging.Logger.addHandler", lambda *_: None)

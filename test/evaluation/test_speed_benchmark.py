@@ -63,6 +63,7 @@ def test_a_folder_without_videos_is_refused(tmp_path):
 
 
 def test_the_live_benchmark_gets_poses_from_the_real_nodes():
+    pytest.importorskip("rclpy", reason="ROS is not installed")
     options = ["--detector", "none", "--frames", "1", "--minutes", "0.05", "--json"]
     command = [sys.executable, "-m", "ref_memory_ros", "benchmark", "live", *options]
     done = subprocess.run(command, capture_output=True, text=True)

@@ -3,6 +3,7 @@
 import copy
 import itertools
 from array import array
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -22,7 +23,7 @@ from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithP
 from ref_memory_ros.core.image_messages import decode_colour, stamp_s_of
 from ref_memory_ros.core.pictures import to_jpeg
 from ref_memory_ros.ros.conversions import camera_messages, image_message, time_message
-from ref_memory_ros.ros.layout import Camera
+from ref_memory_ros.ros.layout import Camera, dds_environment
 from ref_memory_ros.ros.processes import ros_arguments
 
 OPTICAL_FROM_BODY = np.array([[0, -1, 0, 0], [0, 0, -1, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
@@ -340,6 +341,29 @@ def test_a_reliable_driver_with_latched_info_and_compressed_depth_is_heard(ros, 
         (listener,) = driver.get_subscriptions_info_by_topic(f"{namespace}/rgb")
         assert listener.qos_profile.reliability == ReliabilityPolicy.RELIABLE
     driver.destroy_node()
+
+
+def test_a_best_effort_driver_with_stock_buffers_gives_poses_at_720p(ros, tmp_path, monkeypatch):
+    namespace = new_namespace()
+    with (
+        Probe(namespace) as probe,
+        node(tmp_path / "log", namespace, "detector:=none", "target_frame:=base"),
+    ):
+        probe.link("base", "camera", render(TABLE).world_from_camera)
+        for name in ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=":")
+        with Process(tmp_path / "driver", "stock_driver", namespace):
+            for _ in range(3):
+                assert fresh(probe, is_whole_table)
+
+
+@pytest.mark.parametrize("name", ["ROS_LOCALHOST_ONLY", "FASTDDS_BUILTIN_TRANSPORTS"])
+def test_the_dds_profile_gives_way_to_a_users_choice_of_transport(monkeypatch, name):
+    monkeypatch.setattr("os.environ", {})
+    assert dds_environment()
+    monkeypatch.setattr("os.environ", {name: "1"})
+    assert not dds_environment()
 
 
 def test_a_misspelt_parameter_ends_the_node_with_its_name(tmp_path):
