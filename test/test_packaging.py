@@ -27,6 +27,7 @@ def test_a_plain_install_brings_no_ros_and_asks_for_no_particular_torch():
 
 
 def test_a_node_whose_libraries_are_missing_names_the_interpreter():
+    pytest.importorskip("rclpy", reason="ROS is not installed")
     code = "import sys; sys.modules['torch'] = None\n"
     code += "import ref_memory_ros.ros.main as m; m.run_node('perception')"
     ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
