@@ -78,20 +78,21 @@ def _bag(path: Path, color_topic: str, depth_topic: str) -> Iterator[Shot]:
     try:
         with AnyReader([path], default_typestore=get_typestore(Stores.LATEST)) as bag:
             topics = _camera_topics(bag, color_topic, depth_topic)
+            color_topic = next(iter(topics))
             wanted = [each for each in bag.connections if each.topic in topics]
             newest: dict[str, Any] = {}
             waiting = False
             for connection, _, data in bag.messages(wanted):
                 role = topics[connection.topic]
                 if waiting and role == "colour":
-                    yield _shot(newest, next(iter(topics)))
+                    yield _shot(newest, color_topic)
                 newest[role] = bag.deserialize(data, connection.msgtype)
                 waiting |= role == "colour"
                 if waiting and _is_complete(newest):
                     waiting = False
-                    yield _shot(newest, next(iter(topics)))
+                    yield _shot(newest, color_topic)
             if waiting:
-                yield _shot(newest, next(iter(topics)))
+                yield _shot(newest, color_topic)
     except (AnyReaderError, OSError) as error:
         raise InputError(f"Cannot read {path} as a ROS bag: {error}") from error
 

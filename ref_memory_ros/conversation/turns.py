@@ -237,11 +237,11 @@ class Conversation:
     def _is_a_change_of_mind(self, command: Command, reply: Reply, meant_id: int | None) -> bool:
         """Nobody calls one thing both a box and a ball, or both red and blue."""
         first, second = parse_mention(command.answer.text), parse_mention(reply.intent.mention)
+        if not is_generic(first):
+            return False
         kinds, colours = zip(kinds_and_colours(first), kinds_and_colours(second), strict=True)
         is_other_kind = all(kinds) and kinds[0] != kinds[1]
         is_other_colour = all(colours) and colours[0].isdisjoint(colours[1])
-        if not is_generic(first):
-            return False
         if is_other_colour and command.object_id is not None:
             return meant_id != command.object_id
         return is_other_kind and meant_id not in command.in_the_running(self._session)

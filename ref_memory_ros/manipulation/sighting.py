@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ref_memory_ros.core.hand import in_line_with_hand
 from ref_memory_ros.core.types import Floats, Solid
 from ref_memory_ros.manipulation.footprint import surface_points_m, vertical_range_m
 
 _BOX_MARGIN_M = 0.004
-_HAND_RADIUS_M, _TIP_MARGIN_M = 0.1, 0.02
+_TIP_MARGIN_M = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +59,10 @@ class Sighting:
         """Whether something that was not there stands where the target did."""
         if any(_lies_inside(solid, known) for known in self.neighbours):
             return False
-        local_m = (surface_points_m(solid) - self.target.center_m) @ self.target.rotation
+        points_m = surface_points_m(solid)
+        local_m = (points_m - self.target.center_m) @ self.target.rotation
         is_over = (np.abs(local_m[:, :2]) < self.target.size_m[:2] / 2 - _BOX_MARGIN_M).all(axis=1)
-        is_above_foot = surface_points_m(solid)[:, 2] > vertical_range_m(self.target)[0] + 0.01
+        is_above_foot = points_m[:, 2] > vertical_range_m(self.target)[0] + 0.01
         return bool((is_over & is_above_foot).any() or not solid.distance_m(self.target.center_m))
 
 
@@ -68,8 +70,7 @@ def _lies_inside(solid: Solid, box: Solid, hand_m: Floats | None = None) -> bool
     """Points where the hand is are not counted, unless there are no others."""
     points_m = surface_points_m(solid)
     if hand_m is not None:
-        is_near = np.linalg.norm(points_m[:, :2] - hand_m[:2], axis=1) < _HAND_RADIUS_M
-        is_hand = is_near & (points_m[:, 2] > hand_m[2] - _TIP_MARGIN_M)
+        is_hand = in_line_with_hand(points_m, hand_m) & (points_m[:, 2] > hand_m[2] - _TIP_MARGIN_M)
         points_m = points_m if is_hand.all() else points_m[~is_hand]
     local_m = (points_m - box.center_m) @ box.rotation
     return bool((np.abs(local_m) <= box.size_m / 2 + _BOX_MARGIN_M).all(axis=1).mean() > 0.95)

@@ -55,7 +55,8 @@ class ConsoleNode(SettingsNode):
         self._forget = self.create_client(Forget, "forget")
         self._restore = self.create_client(RestoreExpression, "restore_expression")
         self._list = self.create_client(ListExpressions, "list_expressions")
-        self._stops = [self.create_client(Trigger, name) for name in ("halt", "stop")]
+        self._halt = self.create_client(Trigger, "halt")
+        self._stop = self.create_client(Trigger, "stop")
         host, names = self.settings.console_host, self.settings.console_names.split(",")
         self.server = Server(make_app(self, [host, *names]), host, self.settings.console_port)
         self.get_logger().info(f"Ready. The console is at {self.server.url}")
@@ -119,9 +120,10 @@ class ConsoleNode(SettingsNode):
 
     async def stop(self) -> None:
         # The arm is told directly as well, in case the grounding node is down.
-        halt, stop = self._stops
-        has_arm = halt.service_is_ready() or self._liveness.is_gone("pick")
-        clients = [halt] * has_arm + [stop] * (stop.service_is_ready() or not has_arm)
+        has_arm = self._halt.service_is_ready() or self._liveness.is_gone("pick")
+        clients = [self._halt] if has_arm else []
+        if self._stop.service_is_ready() or not has_arm:
+            clients.append(self._stop)
         calls = [self._call(client, _STOP_S) for client in clients]
         if faults := [
             str(each)
