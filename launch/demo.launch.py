@@ -8,8 +8,8 @@ from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutd
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from ref_memory_ros.ros import sandbox
-from ref_memory_ros.ros.layout import BASE_FRAME, config_file
+from ref_memory_ros.ros.bringup import sandbox
+from ref_memory_ros.ros.common.topics import BASE_FRAME, config_file
 
 ARGUMENTS = [
     ("arm", "left", "The arm that picks.", ["left", "right"]),

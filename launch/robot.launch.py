@@ -7,7 +7,8 @@ from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from ref_memory_ros.ros.layout import (
+from ref_memory_ros.ros.bringup.parameter_file import read_parameters
+from ref_memory_ros.ros.common.topics import (
     ARMS,
     CAMERAS,
     CLICKS,
@@ -17,7 +18,6 @@ from ref_memory_ros.ros.layout import (
     remappings,
     robot_nodes,
 )
-from ref_memory_ros.ros.parameter_file import read_parameters
 
 SWITCH = ["true", "false", "True", "False"]
 ARGUMENTS = [

@@ -10,6 +10,7 @@ import numpy as np
 
 from ref_memory_ros.core.clock import OnwardClock
 from ref_memory_ros.core.errors import LimitError
+from ref_memory_ros.core.interfaces import ModelSet
 from ref_memory_ros.core.pictures import (
     check_box,
     check_picture,
@@ -17,25 +18,24 @@ from ref_memory_ros.core.pictures import (
     check_pose,
     make_frame,
 )
-from ref_memory_ros.core.protocols import ModelSet
-from ref_memory_ros.core.settings import Settings, parse_settings
-from ref_memory_ros.core.types import Box, Floats, Picture, SeenObject, Sight
-from ref_memory_ros.grounding.groups import Reference
+from ref_memory_ros.core.settings.session import Settings, parse_settings
+from ref_memory_ros.core.text import clean
+from ref_memory_ros.core.types import Box, Floats, Picture, SeenObject, TrackedFrame
+from ref_memory_ros.grounding.dialogue.plural_references import Reference
+from ref_memory_ros.grounding.resolver import Resolver
 from ref_memory_ros.grounding.types import Answer, Ranker
-from ref_memory_ros.language.descriptions import Traits
-from ref_memory_ros.language.mentions import marked_span, parse_mention
-from ref_memory_ros.language.text import clean
-from ref_memory_ros.memory.parts import Memory
+from ref_memory_ros.identity.recognition import recognise
+from ref_memory_ros.language.object_descriptions import Traits
+from ref_memory_ros.language.references.mentions import marked_span, parse_mention
+from ref_memory_ros.memory.memory import Memory
 from ref_memory_ros.memory.records import Expression
 from ref_memory_ros.memory.study_log import LogLine
 from ref_memory_ros.models.loader import Models
-from ref_memory_ros.perception.details import with_details
-from ref_memory_ros.perception.views import Viewer
-from ref_memory_ros.recognition import recognise
-from ref_memory_ros.resolver import Resolver
+from ref_memory_ros.perception.multi_crop import with_details
+from ref_memory_ros.perception.view_encoder import ViewEncoder
 
 if TYPE_CHECKING:
-    from ref_memory_ros.perception.perceiver import Perceiver
+    from ref_memory_ros.perception.pipeline import Perceiver
 
 
 class Session:
@@ -53,13 +53,13 @@ class Session:
         self.clock = clock or OnwardClock()
         self.models = models
         self._memory = Memory(path, settings, self._embed_words, self.clock)
-        self._viewer = Viewer(models, self._memory.likeness)
+        self._viewer = ViewEncoder(models, self._memory.likeness)
         self._resolver = Resolver(
             self._memory, settings, models, self._viewer.embed_photo, ranker, lambda: self.clock()
         )
         self._own_frame: Floats | None = None
         """After `observe`: takes the memory's positions to the optical frame."""
-        self.ask_perception: Callable[[Sequence[float]], tuple[Sight, int]] | None = None
+        self.ask_perception: Callable[[Sequence[float]], tuple[TrackedFrame, int]] | None = None
         """Stands in for `Perceiver.add_missed` where frames are perceived elsewhere."""
         self.study_log = self._memory.study_log
         self.discourse = self._resolver.discourse
@@ -116,7 +116,7 @@ class Session:
         self._own_frame = np.linalg.inv(frame.target_from_camera)
         return self.in_view
 
-    def see(self, sight: Sight) -> list[SeenObject]:
+    def see(self, sight: TrackedFrame) -> list[SeenObject]:
         """`observe`, for a frame that was perceived elsewhere. Positions stay in its frame."""
         self._own_frame = None
         for track in sight.tracks[:1]:
@@ -304,7 +304,7 @@ class Session:
     @cached_property
     def _perceiver(self) -> "Perceiver":
         # The grounding node never looks for itself, so it need not import all this.
-        from ref_memory_ros.perception.perceiver import Perceiver
+        from ref_memory_ros.perception.pipeline import Perceiver
 
         return Perceiver(self.settings, self.models)
 

@@ -9,8 +9,8 @@ from scenes import made_up_view
 
 from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.core.errors import InputError, LimitError, UnknownIdError
-from ref_memory_ros.core.types import Sight, Track
-from ref_memory_ros.memory import answers, expressions, store
+from ref_memory_ros.core.types import Track, TrackedFrame
+from ref_memory_ros.memory import corrections, expressions, store
 from ref_memory_ros.session import Session
 
 
@@ -137,7 +137,7 @@ def test_no_number_of_guesses_pushes_a_denial_out(session, monkeypatch):
 def test_a_full_memory_still_sees_what_it_knows(session, monkeypatch):
     def see(*rows):
         tracks = [Track(0, (row, 0, row + 1, 1), made_up_view(np.eye(64)[row])) for row in rows]
-        return [each.id for each in session.see(Sight(tracks, (64, 1)))]
+        return [each.id for each in session.see(TrackedFrame(tracks, (64, 1)))]
 
     assert see(5) == [3]
     monkeypatch.setattr(store, "MAX_OBJECTS", 3)
@@ -159,7 +159,7 @@ def test_it_expires_although_the_clock_has_stepped_back(session, monkeypatch):
 
 
 def test_only_the_newest_answers_can_be_corrected(session, monkeypatch):
-    monkeypatch.setattr(answers, "MAX_CORRECTABLE", 2)
+    monkeypatch.setattr(corrections, "MAX_CORRECTABLE", 2)
     oldest, older, _ = (session.ground(text) for text in ("Tom", "Dick", "Harry"))
     with pytest.raises(UnknownIdError, match="last 2"):
         session.correct(oldest.id, 2)

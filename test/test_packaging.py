@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from ref_memory_ros.core.node_settings import NodeSettings
+from ref_memory_ros.core.settings.nodes import NodeSettings
 
 ROOT = Path(__file__).parents[1]
 
@@ -29,7 +29,7 @@ def test_a_plain_install_brings_no_ros_and_asks_for_no_particular_torch():
 def test_a_node_whose_libraries_are_missing_names_the_interpreter():
     pytest.importorskip("rclpy", reason="ROS is not installed")
     code = "import sys; sys.modules['torch'] = None\n"
-    code += "import ref_memory_ros.ros.main as m; m.run_node('perception')"
+    code += "import ref_memory_ros.ros.bringup.main as m; m.run_node('perception')"
     ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert ended.returncode == 1
     assert f"{sys.executable} cannot import 'torch'" in ended.stderr

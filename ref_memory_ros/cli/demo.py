@@ -9,11 +9,11 @@ import typer
 
 from ref_memory_ros.cli.options import Assignments, Detector, Seed, given_settings
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.node_settings import NodeSettings
-from ref_memory_ros.core.settings import parse_settings
-from ref_memory_ros.ros import sandbox
-from ref_memory_ros.ros.main import ros_context
-from ref_memory_ros.ros.processes import ros_arguments, running, supervise
+from ref_memory_ros.core.settings.nodes import NodeSettings
+from ref_memory_ros.core.settings.session import parse_settings
+from ref_memory_ros.ros.bringup import sandbox
+from ref_memory_ros.ros.bringup.main import ros_context
+from ref_memory_ros.ros.bringup.processes import ros_arguments, running, supervise
 
 Scans = Annotated[Path | None, typer.Option(help="A folder of scans.")]
 
@@ -50,11 +50,11 @@ def demo(
 
 
 def _play(arguments: list[str], output: Path) -> None:
-    from ref_memory_ros.ros.stage import Stage
-    from ref_memory_ros.ros.story import play
+    from ref_memory_ros.ros.tools.demo.actors import Actors
+    from ref_memory_ros.ros.tools.demo.story import play
 
     typer.echo("Starting the simulator and the nodes.")
-    with ros_context(arguments), closing(Stage(typer.echo)) as stage:
+    with ros_context(arguments), closing(Actors(typer.echo)) as stage:
         try:
             play(stage, arguments)
         finally:

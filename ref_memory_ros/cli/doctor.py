@@ -14,13 +14,13 @@ import typer
 from ref_memory_ros.cli.options import Assignments, Detector, Namespace, given_settings
 from ref_memory_ros.cli.robot import Params, Preset, TargetFrame, UseSimTime
 from ref_memory_ros.core.errors import ModelError
-from ref_memory_ros.core.findings import Finding
-from ref_memory_ros.core.node_settings import NodeSettings
-from ref_memory_ros.core.settings import parse_settings
-from ref_memory_ros.ros import layout
-from ref_memory_ros.ros.main import missing_module, ros_context
-from ref_memory_ros.ros.parameter_file import read_parameters
-from ref_memory_ros.ros.processes import ros_arguments
+from ref_memory_ros.core.settings.nodes import NodeSettings
+from ref_memory_ros.core.settings.session import parse_settings
+from ref_memory_ros.ros.bringup.main import missing_module, ros_context
+from ref_memory_ros.ros.bringup.parameter_file import read_parameters
+from ref_memory_ros.ros.bringup.processes import ros_arguments
+from ref_memory_ros.ros.common import topics
+from ref_memory_ros.ros.tools.doctor_findings import Finding
 
 _COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
 
@@ -39,12 +39,12 @@ def doctor(
     assignments: Assignments = None,
 ) -> None:
     """Check the install, models, camera and transforms. Give it the options of `run`."""
-    params = params.expanduser() if params else layout.config_file("robot.yaml")
+    params = params.expanduser() if params else topics.config_file("robot.yaml")
     values = read_parameters(params, namespace, "perception")
     clock = {"use_sim_time": bool(values.pop("use_sim_time", False)) or use_sim_time}
     values |= given_settings(assignments, detector=detector, target_frame=target_frame)
     settings = parse_settings(NodeSettings, values)
-    remappings = layout.remappings(camera, color_topic, depth_topic, camera_info_topic)
+    remappings = topics.remappings(camera, color_topic, depth_topic, camera_info_topic)
     arguments = ros_arguments(namespace, None, clock, remappings)
     logging.getLogger("ref_memory_ros").setLevel(logging.WARNING)
     verdicts = set()
@@ -55,14 +55,16 @@ def doctor(
 
 
 def _findings(settings: NodeSettings, arguments: list[str], timeout_s: float) -> Iterator[Finding]:
-    libraries = _of_imports("libraries", "session", "perception.perceiver")
+    libraries = _of_imports("libraries", "session", "perception.pipeline")
     yield libraries
     if libraries.verdict == "ok":
         yield from _of_models(settings)
-    ros = _of_imports("ROS", "ros.examination", "ros.managed", "ros.conversions")
+    ros = _of_imports(
+        "ROS", "ros.tools.doctor", "ros.common.lifecycle_node", "ros.common.conversions"
+    )
     yield ros
     if ros.verdict == "ok":
-        from ref_memory_ros.ros.examination import examine
+        from ref_memory_ros.ros.tools.doctor import examine
 
         with ros_context(arguments):
             yield from examine(settings, timeout_s)
@@ -82,9 +84,11 @@ def _of_imports(subject: str, *modules: str) -> Finding:
 
 def _of_models(settings: NodeSettings) -> Iterator[Finding]:
     """Nothing is loaded or downloaded."""
-    from ref_memory_ros.models import detr, dino, sam, sentences, siglip, yolo
-    from ref_memory_ros.models.files import is_cached
-    from ref_memory_ros.models.runtime import choose_runtime
+    from ref_memory_ros.models.detectors import detr, yolo
+    from ref_memory_ros.models.encoders import dino, sentences, siglip
+    from ref_memory_ros.models.engines.runtime import choose_runtime
+    from ref_memory_ros.models.hub import is_cached
+    from ref_memory_ros.models.segmenter import sam
 
     try:
         yield Finding("device", "ok", f"{choose_runtime(settings)}.")

@@ -10,9 +10,9 @@ import typer
 from ref_memory_ros.cli.options import Assignments, Namespace, Speaker, given_settings
 from ref_memory_ros.cli.robot import Timeout
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.settings import parse_settings
-from ref_memory_ros.ros.main import ros_context
-from ref_memory_ros.ros.processes import ros_arguments
+from ref_memory_ros.core.settings.session import parse_settings
+from ref_memory_ros.ros.bringup.main import ros_context
+from ref_memory_ros.ros.bringup.processes import ros_arguments
 
 if TYPE_CHECKING:
     from ref_memory_ros.speech.listener import Listener, Names
@@ -36,8 +36,8 @@ def listen(
     assignments: Assignments = None,
 ) -> None:
     """Say what is in sound files, or at the microphone, to the running robot."""
-    from ref_memory_ros.language.text import clean
-    from ref_memory_ros.models.hearing import HearingSettings, load_listener
+    from ref_memory_ros.core.text import clean
+    from ref_memory_ros.models.speech.loader import HearingSettings, load_listener
 
     given = given_settings(assignments, wake_word=wake_word, speaker_name=speaker or None)
     settings = parse_settings(HearingSettings, given)
@@ -49,15 +49,15 @@ def listen(
         in_view: Names = tuple
         if not only_print:
             stack.enter_context(ros_context(ros_arguments(namespace)))
-            from ref_memory_ros.ros import client
-            from ref_memory_ros.ros.names_in_view import watch_names
+            from ref_memory_ros.ros.common.names_in_view import watch_names
+            from ref_memory_ros.ros.tools import grounding_client
 
             in_view = watch_names().poll
         listener = load_listener(settings, lambda: [*map(clean, name or []), *in_view()])
         for text in _from_files(listener, files) if files else _from_microphone(listener, stack):
             typer.echo(text)
             if not only_print:
-                grounding = client.say(text, clean(settings.speaker_name), timeout)
+                grounding = grounding_client.say(text, clean(settings.speaker_name), timeout)
                 typer.echo(f"  {grounding.say or 'That asks for nothing.'}")
 
 
@@ -75,10 +75,10 @@ def _from_files(listener: "Listener", files: list[Path]) -> Iterator[str]:
 
 
 def _from_microphone(listener: "Listener", stack: ExitStack) -> Iterator[str]:
-    from ref_memory_ros.speech.live import Live
     from ref_memory_ros.speech.microphone import microphone
+    from ref_memory_ros.speech.streaming import StreamingListener
 
-    live = stack.enter_context(closing(Live(listener)))
+    live = stack.enter_context(closing(StreamingListener(listener)))
     device = stack.enter_context(microphone(listener.settings.microphone, live.put))
     typer.echo(f"Listening to {device}. Ctrl-C ends it.", err=True)
     return live.utterances()

@@ -18,7 +18,7 @@ from ref_memory_ros.cli import (
     train_dialogue,
 )
 from ref_memory_ros.core.errors import RefMemoryError
-from ref_memory_ros.ros.main import missing_module
+from ref_memory_ros.ros.bringup.main import missing_module
 
 app = typer.Typer(
     help="A robot that learns what people call things.",

@@ -15,8 +15,8 @@ from rich.text import Text
 
 from ref_memory_ros.cli.options import AsJson, Namespace
 from ref_memory_ros.core.errors import InputError, MemoryInUseError
-from ref_memory_ros.core.node_settings import RobotSettings
-from ref_memory_ros.memory import archive, backups, edits, listing
+from ref_memory_ros.core.settings.nodes import RobotSettings
+from ref_memory_ros.memory import archive, backups, edit_requests, listing
 from ref_memory_ros.memory.store import Store
 
 app = typer.Typer(help="Look into the memory, and change it.", no_args_is_help=True)
@@ -173,7 +173,7 @@ def _edit(
     name: str, fields: dict[str, Any], memory: Path, robot: bool, namespace: str, timeout_s: float
 ) -> None:
     if robot or namespace:
-        from ref_memory_ros.ros import memory_client
+        from ref_memory_ros.ros.tools import memory_client
 
         typer.echo(memory_client.edit(name, namespace, timeout_s, **fields))
         return
@@ -188,7 +188,7 @@ def _edit(
             "that robot."
         ) from None
     with session:
-        typer.echo(getattr(edits, name)(session, **fields))
+        typer.echo(getattr(edit_requests, name)(session, **fields))
 
 
 def _print(rows: list[dict[str, Any]], *columns: str) -> None:

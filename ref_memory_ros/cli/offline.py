@@ -7,8 +7,8 @@ import typer
 
 from ref_memory_ros.cli.options import Assignments, Detector, Speaker, Words, given_settings
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.node_settings import NodeSettings
-from ref_memory_ros.core.settings import parse_settings
+from ref_memory_ros.core.settings.nodes import NodeSettings
+from ref_memory_ros.core.settings.session import parse_settings
 
 
 def ground(
@@ -37,9 +37,9 @@ def ground(
 
     from ref_memory_ros.conversation import Conversation
     from ref_memory_ros.core.pictures import read_picture
-    from ref_memory_ros.core.rgbd_files import read_depth_m
-    from ref_memory_ros.drawing import annotate
+    from ref_memory_ros.io.rgbd_files import read_depth_m
     from ref_memory_ros.session import Session
+    from ref_memory_ros.viz.overlay import annotate
 
     output = output.expanduser() if output else Path(f"{picture.stem}-grounded.png")
     if output.suffix.lower() not in (".png", ".jpg", ".jpeg"):
@@ -71,7 +71,7 @@ def download(
     assignments: Assignments = None,
 ) -> None:
     """Fetch and convert the models now, so that later runs need no network."""
-    from ref_memory_ros.models.dialogue import LazyDialogueModels
+    from ref_memory_ros.models.dialogue.loader import LazyDialogueModels
     from ref_memory_ros.models.loader import Models
 
     settings = parse_settings(NodeSettings, given_settings(assignments, detector=detector))
@@ -85,13 +85,13 @@ def download(
     dialogue.finder()
     dialogue.describer()
     if speech:
-        from ref_memory_ros.models.whisper import Whisper
+        from ref_memory_ros.models.speech.whisper import Whisper
 
         Whisper(models.runtime, settings.whisper_model)
     if benchmarks:
-        from ref_memory_ros.evaluation.speed.baseline import download_processors
-        from ref_memory_ros.evaluation.voices import VOICES, download_voice
-        from ref_memory_ros.models.paraphrases import Paraphrases
+        from ref_memory_ros.benchmarks.speech.synthetic_voices import VOICES, download_voice
+        from ref_memory_ros.benchmarks.speed.baseline import download_processors
+        from ref_memory_ros.models.encoders.paraphrases import Paraphrases
 
         download_processors()
         Paraphrases(models.runtime)

@@ -16,16 +16,16 @@ from ref_memory_ros.cli.options import (
     given_settings,
 )
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.node_settings import NodeSettings
-from ref_memory_ros.core.settings import parse_settings
-from ref_memory_ros.ros import layout
-from ref_memory_ros.ros.main import ros_context
-from ref_memory_ros.ros.parameter_file import read_parameters
-from ref_memory_ros.ros.processes import ros_arguments, running, supervise
+from ref_memory_ros.core.settings.nodes import NodeSettings
+from ref_memory_ros.core.settings.session import parse_settings
+from ref_memory_ros.ros.bringup.main import ros_context
+from ref_memory_ros.ros.bringup.parameter_file import read_parameters
+from ref_memory_ros.ros.bringup.processes import ros_arguments, running, supervise
+from ref_memory_ros.ros.common import topics
 
 Timeout = Annotated[float, typer.Option(min=0, help="Seconds to wait for the robot.")]
 Params = Annotated[Path | None, typer.Option(help="A ROS parameter file.")]
-Preset = Annotated[str, typer.Option(help=f"A topic preset: {', '.join(layout.CAMERAS)}.")]
+Preset = Annotated[str, typer.Option(help=f"A topic preset: {', '.join(topics.CAMERAS)}.")]
 TargetFrame = Annotated[str | None, typer.Option(help="The frame of every pose.")]
 UseSimTime = Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")]
 _LARGEST_ID = 2**63 - 1
@@ -39,7 +39,7 @@ def run(
     color_topic: str = "",
     depth_topic: str = "",
     camera_info_topic: str = "",
-    click_topic: Annotated[str, typer.Option(help="Give each robot its own.")] = layout.CLICKS,
+    click_topic: Annotated[str, typer.Option(help="Give each robot its own.")] = topics.CLICKS,
     target_frame: TargetFrame = None,
     arm: Annotated[str, typer.Option(help="Baxter's arm that picks: left or right.")] = "none",
     console: Annotated[bool, typer.Option("--console", help="Serve the web console.")] = False,
@@ -49,19 +49,19 @@ def run(
     assignments: Assignments = None,
 ) -> None:
     """Start the nodes, as robot.launch.py does."""
-    params = params.expanduser() if params else layout.config_file("robot.yaml")
+    params = params.expanduser() if params else topics.config_file("robot.yaml")
     read_parameters(params, namespace, "perception")
     given = given_settings(
         assignments, memory_file=memory, detector=detector, target_frame=target_frame
     )
-    names, implied = layout.robot_nodes(arm, console, speech)
+    names, implied = topics.robot_nodes(arm, console, speech)
     overrides = parse_settings(NodeSettings, given | implied).model_dump(exclude_unset=True)
     overrides |= {"use_sim_time": True} if use_sim_time else {}
-    remappings = layout.remappings(camera, color_topic, depth_topic, camera_info_topic)
-    for line in layout.camera_advice(camera):
+    remappings = topics.remappings(camera, color_topic, depth_topic, camera_info_topic)
+    for line in topics.camera_advice(camera):
         typer.echo(line)
     arguments = ros_arguments(
-        namespace, params, overrides, [*remappings, (layout.CLICKS, click_topic)]
+        namespace, params, overrides, [*remappings, (topics.CLICKS, click_topic)]
     )
     with suppress(KeyboardInterrupt), running(names, arguments) as nodes:
         raise typer.Exit(supervise(names, nodes))
@@ -71,11 +71,11 @@ def say(
     text: Words, speaker: Speaker = "", namespace: Namespace = "", timeout: Timeout = 60
 ) -> None:
     """Say something to the running robot, and print its reply."""
-    from ref_memory_ros.language.text import clean
-    from ref_memory_ros.ros import client
+    from ref_memory_ros.core.text import clean
+    from ref_memory_ros.ros.tools import grounding_client
 
     with ros_context(ros_arguments(namespace)):
-        grounding = client.say(clean(" ".join(text)), clean(speaker), timeout)
+        grounding = grounding_client.say(clean(" ".join(text)), clean(speaker), timeout)
     typer.echo(grounding.say or "That asks for nothing.")
 
 
@@ -86,10 +86,10 @@ def correct(
     timeout: Timeout = 60,
 ) -> None:
     """Tell the running robot which object the last command meant."""
-    from ref_memory_ros.ros import client
+    from ref_memory_ros.ros.tools import grounding_client
 
     with ros_context(ros_arguments(namespace)):
-        typer.echo(client.correct(object_id, grounding_id, timeout))
+        typer.echo(grounding_client.correct(object_id, grounding_id, timeout))
 
 
 def replay(
@@ -102,8 +102,8 @@ def replay(
     namespace: Namespace = "",
 ) -> None:
     """Publish a recording as a camera. A folder holds pictures, or RGB-D with frames.jsonl."""
-    from ref_memory_ros.recordings import read_recording
-    from ref_memory_ros.ros import replay as player
+    from ref_memory_ros.io.recordings import read_recording
+    from ref_memory_ros.ros.tools import replay as player
 
     read = partial(read_recording, source, color_topic, depth_topic)
     if next(read(), None) is None:

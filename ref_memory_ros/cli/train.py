@@ -39,11 +39,11 @@ def train(
         return
     if not data or text is None:
         raise InputError("Give --data and --text to train a ranker, or name another part.")
-    from ref_memory_ros.core.settings import Settings
-    from ref_memory_ros.evaluation.cache import CachedModels
-    from ref_memory_ros.evaluation.episodes import read_episodes
-    from ref_memory_ros.evaluation.playable import read_playable
-    from ref_memory_ros.training.methods import TRAINED, Methods
+    from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
+    from ref_memory_ros.benchmarks.common.episodes import read_episodes
+    from ref_memory_ros.benchmarks.grounding.dataset import read_playable
+    from ref_memory_ros.core.settings.session import Settings
+    from ref_memory_ros.training.grounding.methods import TRAINED, Methods
 
     if method not in TRAINED:
         raise InputError(f"'{method}' is not a method that is trained. Use {', '.join(TRAINED)}.")
@@ -65,10 +65,10 @@ def write_episodes(
     seed: Seed = 0,
 ) -> None:
     """Write episodes at simulated tables, as --data for `train` or `benchmark grounding`."""
-    from ref_memory_ros.training import tabletop
+    from ref_memory_ros.training.grounding import table_episodes
 
     folder = folder.expanduser()
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty. Give a new folder.")
-    tabletop.write_episodes(folder, scenes, seed)
+    table_episodes.write_episodes(folder, scenes, seed)
     typer.echo(f"Wrote {scenes} episodes to {folder}")

@@ -10,7 +10,7 @@ from ref_memory_ros.cli.options import Seed
 from ref_memory_ros.core.errors import InputError
 
 if TYPE_CHECKING:
-    from ref_memory_ros.evaluation.dialogues import Dialogue
+    from ref_memory_ros.benchmarks.dialogue.dataset import Dialogue
 
 app = typer.Typer(help="Train what resolves mentions in dialogue.", no_args_is_help=True)
 
@@ -31,9 +31,9 @@ def generator(
     seed: Seed = 0,
 ) -> None:
     """The LoRA adapter that generates referent descriptions."""
-    from ref_memory_ros.core.settings import RuntimeSettings
-    from ref_memory_ros.models.runtime import choose_runtime
-    from ref_memory_ros.training.descriptions.generator import train_generator
+    from ref_memory_ros.core.settings.session import RuntimeSettings
+    from ref_memory_ros.models.engines.runtime import choose_runtime
+    from ref_memory_ros.training.dialogue.generator import train_generator
 
     dialogues, runtime = _read(data, hold_out), choose_runtime(RuntimeSettings())
     train_generator(dialogues, base, runtime, epochs, seed, _writable(output))
@@ -50,10 +50,10 @@ def links(
     """The network that links a mention to earlier ones."""
     from safetensors.torch import save_file
 
-    from ref_memory_ros.core.settings import Settings
-    from ref_memory_ros.evaluation.cache import CachedModels
-    from ref_memory_ros.grounding.texts import TextVectors
-    from ref_memory_ros.training.descriptions.links import choices, fit_links
+    from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
+    from ref_memory_ros.core.settings.session import Settings
+    from ref_memory_ros.grounding.text_embeddings import TextVectors
+    from ref_memory_ros.training.dialogue.link_network import choices, fit_links
 
     dialogues, path, models = _read(data, hold_out), _writable(output), CachedModels(Settings())
     encoders = TextVectors(models.captions()), TextVectors(models.sentences())
@@ -72,10 +72,10 @@ def mentions(
     """The tagger that finds mentions."""
     from safetensors.torch import save_file
 
-    from ref_memory_ros.core.settings import RuntimeSettings
-    from ref_memory_ros.models.mention_finder import WordEncoder
-    from ref_memory_ros.models.runtime import choose_runtime
-    from ref_memory_ros.training.descriptions.tagger import fit_tagger
+    from ref_memory_ros.core.settings.session import RuntimeSettings
+    from ref_memory_ros.models.dialogue.mention_finder import WordEncoder
+    from ref_memory_ros.models.engines.runtime import choose_runtime
+    from ref_memory_ros.training.dialogue.mention_tagger import fit_tagger
 
     dialogues, path = _read(data, hold_out), _writable(output)
     tagger = fit_tagger(dialogues, WordEncoder(choose_runtime(RuntimeSettings())), seed)
@@ -84,7 +84,7 @@ def mentions(
 
 
 def _read(data: Path, hold_out: str) -> Sequence["Dialogue"]:
-    from ref_memory_ros.evaluation.dialogues import read_dialogues
+    from ref_memory_ros.benchmarks.dialogue.dataset import read_dialogues
 
     if kept := [each for each in read_dialogues(data) if each.image_set != hold_out]:
         return kept

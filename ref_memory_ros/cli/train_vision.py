@@ -8,11 +8,11 @@ import typer
 from ref_memory_ros.cli.options import Seed
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.pictures import read_picture
-from ref_memory_ros.core.settings import Settings
+from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import Picture
 
 if TYPE_CHECKING:
-    from ref_memory_ros.core.protocols import ModelSet
+    from ref_memory_ros.core.interfaces import ModelSet
     from ref_memory_ros.training.real_photos import Sample
 
 Textures = Annotated[
@@ -32,8 +32,8 @@ def segmenter(
     seed: Seed = 0,
 ) -> None:
     """Train the network that finds things, for `segmenter_weights`."""
-    from ref_memory_ros.models.runtime import choose_runtime
-    from ref_memory_ros.training.segmenter.whole import train
+    from ref_memory_ros.models.engines.runtime import choose_runtime
+    from ref_memory_ros.training.segmenter.train import train
 
     photos, output = _read_textures(textures), _prepared(output)
     train(photos, runs, steps, seed, choose_runtime(Settings())).save(output)
@@ -50,9 +50,9 @@ def identity(
     seed: Seed = 0,
 ) -> None:
     """Train the models that know a thing again, for `identity_weights`."""
-    from ref_memory_ros.evaluation.cache import CachedModels
-    from ref_memory_ros.evaluation.reid import read_photos
-    from ref_memory_ros.training.identity.whole import train
+    from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
+    from ref_memory_ros.benchmarks.reid import read_photos
+    from ref_memory_ros.training.identity.train import train
 
     prints, enrolled = _read_textures(textures), read_photos(photos.expanduser())
     models, output = CachedModels(Settings()), _prepared(output)
@@ -68,8 +68,8 @@ def glossary(
     seed: Seed = 0,
 ) -> None:
     """Calibrate how well words fit what a camera sees, as weights/glossary.safetensors is."""
-    from ref_memory_ros.evaluation.cache import CachedModels
-    from ref_memory_ros.training.glossary import train
+    from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
+    from ref_memory_ros.training.grounding.glossary import train
 
     models, output = CachedModels(Settings()), _prepared(output)
     train(_samples(views, share, seed, models), tables, seed, models).save(output)

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ref_memory_ros.console.guard import guard
 from ref_memory_ros.console.robot import Robot
 from ref_memory_ros.core.errors import RefMemoryError
-from ref_memory_ros.language.text import MAX_CHARACTERS
+from ref_memory_ros.core.text import MAX_CHARACTERS
 
 _STATIC = Path(__file__).parent / "static"
 _Text = Annotated[str, Field(max_length=MAX_CHARACTERS, pattern=r"^[^\x00]*$")]

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from ref_memory_ros.conversation.reply import Reply
+from ref_memory_ros.grounding.scores.vocabulary import is_literal
 from ref_memory_ros.grounding.types import Answer
-from ref_memory_ros.grounding.vocabulary import is_literal
-from ref_memory_ros.language.mentions import parse_mention
-from ref_memory_ros.language.relations import parse_description
+from ref_memory_ros.language.references.mentions import parse_mention
+from ref_memory_ros.language.references.relations import parse_description
 from ref_memory_ros.session import Session
 
 _OFFERED = 4

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ref_memory_ros.core.types import SeenObject
 from ref_memory_ros.grounding.types import Answer
-from ref_memory_ros.language.descriptions import Traits, ago, call, tell_apart, whereabouts
+from ref_memory_ros.language.object_descriptions import Traits, ago, call, tell_apart, whereabouts
 from ref_memory_ros.session import Session
 
 STOCK = {

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ref_memory_ros.core.settings_group import SettingsGroup
+from ref_memory_ros.core.settings.base import SettingsGroup
 
 Side = Literal["left", "right"]
 _Coordinate = Annotated[float, Field(ge=-3.0, le=3.0)]

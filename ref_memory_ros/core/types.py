@@ -54,7 +54,7 @@ class Frame:
 
 
 @dataclass(frozen=True, eq=False)
-class Solid:
+class Box3D:
     """An object's 3D box. On a table its z axis points up and x is its longer level side."""
 
     center_m: Floats
@@ -65,10 +65,10 @@ class Solid:
     points_m: Floats = field(default_factory=lambda: np.empty((0, 3)))
     """N x 3: a sample of the visible surface, for choosing a grasp."""
 
-    def transformed(self, matrix: Floats) -> "Solid":
+    def transformed(self, matrix: Floats) -> "Box3D":
         """The same box in the frame that the 4x4 `matrix` maps points into."""
         turn, shift = matrix[:3, :3], matrix[:3, 3]
-        return Solid(
+        return Box3D(
             turn @ self.center_m + shift,
             self.size_m,
             turn @ self.rotation,
@@ -91,7 +91,7 @@ class Proposal:
     score: float = 1.0
     mask: Mask | None = None
     """The whole frame's size; True on the thing. None if only its box is known."""
-    solid: Solid | None = None
+    solid: Box3D | None = None
     """In the camera's optical frame. None where depth says nothing."""
     occluded: bool = False
     """Something nearer, or the picture's edge, hides a part of it."""
@@ -123,13 +123,13 @@ class Track:
     view: View
     label: str = ""
     score: float = 1.0
-    solid: Solid | None = None
+    solid: Box3D | None = None
     """In the frame that poses are given in."""
     occluded: bool = False
 
 
 @dataclass(frozen=True, eq=False)
-class Sight:
+class TrackedFrame:
     """All that perception makes of one frame."""
 
     tracks: Sequence[Track]
@@ -146,7 +146,7 @@ class SeenObject:
     id: int
     box: Box
     label: str = ""
-    solid: Solid | None = None
+    solid: Box3D | None = None
     uncertain: bool = False
     """It may be another object that looks alike, or a new thing."""
 
@@ -167,4 +167,4 @@ class Place:
     picture_size: tuple[int, int]
     picture: str = ""
     """Places can be compared if this is equal."""
-    solid_in_camera: Solid | None = None
+    solid_in_camera: Box3D | None = None

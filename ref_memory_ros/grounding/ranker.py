@@ -8,19 +8,19 @@ import torch
 from scipy.special import softmax
 
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.grounding.coreference import Coreference, Recall
-from ref_memory_ros.grounding.features import Features, collect
-from ref_memory_ros.grounding.framing import framing_scores
-from ref_memory_ros.grounding.names import Rulings, rule
-from ref_memory_ros.grounding.spatial import share_a_picture
-from ref_memory_ros.grounding.texts import TextVectors
-from ref_memory_ros.grounding.types import Evidence, Request, Scores
-from ref_memory_ros.grounding.visual import Appearance, Vision, odds_of, presence_of
-from ref_memory_ros.grounding.vocabulary import (
+from ref_memory_ros.grounding.scores.coreference import Coreference, Recall
+from ref_memory_ros.grounding.scores.fusion_features import Features, collect
+from ref_memory_ros.grounding.scores.position_prior import framing_scores
+from ref_memory_ros.grounding.scores.spatial import share_a_picture
+from ref_memory_ros.grounding.scores.visual import Appearance, Vision, odds_of, presence_of
+from ref_memory_ros.grounding.scores.vocabulary import (
     is_literal,
     kinds_and_colours,
     says_only_kind_and_colour,
 )
+from ref_memory_ros.grounding.taught_names import NameOverrides, name_overrides
+from ref_memory_ros.grounding.text_embeddings import TextVectors
+from ref_memory_ros.grounding.types import Evidence, Request, Scores
 from ref_memory_ros.grounding.weights import Weights
 
 # In logits.
@@ -39,7 +39,7 @@ class Findings:
 
     appearance: Appearance
     recall: Recall
-    rulings: Rulings
+    rulings: NameOverrides
     features: Features
     is_literal: bool
     """Every word is understood and none needs the history, so the fusion has nothing to add."""
@@ -61,7 +61,7 @@ class FusedRanker:
         is_short_form = recall.support[:, -1].max() == 1 and not _is_one_scene(request)
         literal = is_literal(appearance.subject) and not is_short_form
         literal &= not request.mention.is_pronoun
-        rulings = rule(request.mention, request.candidates)
+        rulings = name_overrides(request.mention, request.candidates)
         return Findings(appearance, recall, rulings, features, literal)
 
     def _framing(self, request: Request, appearance: Appearance) -> Floats:

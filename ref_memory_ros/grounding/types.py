@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from ref_memory_ros.core.types import Floats, Place
-from ref_memory_ros.language.context import Focus
-from ref_memory_ros.language.mentions import Mention
+from ref_memory_ros.grounding.dialogue.context import Focus
+from ref_memory_ros.language.references.mentions import Mention
 from ref_memory_ros.memory.records import Expression, Sighting
 
 Status = Literal["grounded", "ambiguous", "not_found"]

@@ -10,10 +10,11 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.grounding.fusion import Fusion
-from ref_memory_ros.grounding.vocabulary import Vocabulary
+from ref_memory_ros.core.weight_files import WEIGHTS_FOLDER
+from ref_memory_ros.grounding.scores.fusion import Fusion
+from ref_memory_ros.grounding.scores.vocabulary import Vocabulary
 
-SHIPPED = Path(__file__).parents[1] / "weights" / "fusion.safetensors"
+SHIPPED = WEIGHTS_FOLDER / "fusion.safetensors"
 
 
 @dataclass(frozen=True, eq=False)

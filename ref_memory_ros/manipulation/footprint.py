@@ -5,18 +5,18 @@ import itertools
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ref_memory_ros.core.types import Floats, Solid
+from ref_memory_ros.core.types import Box3D, Floats
 
 _ENOUGH_POINTS = 30
 
 
-def vertical_range_m(solid: Solid) -> tuple[float, float]:
+def vertical_range_m(solid: Box3D) -> tuple[float, float]:
     """The heights of the box's lowest and highest corner."""
     half_m = float(np.abs(solid.rotation[2]) @ solid.size_m) / 2
     return float(solid.center_m[2]) - half_m, float(solid.center_m[2]) + half_m
 
 
-def surface_points_m(solid: Solid) -> Floats:
+def surface_points_m(solid: Box3D) -> Floats:
     """N x 3: the solid's points, or points on its box where it has too few."""
     points_m = solid.points_m[np.isfinite(solid.points_m).all(axis=1)]
     if len(points_m) < _ENOUGH_POINTS:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ref_memory_ros.core.pick_settings import PickSettings
-from ref_memory_ros.core.types import Floats, Solid
+from ref_memory_ros.core.types import Box3D, Floats
 from ref_memory_ros.manipulation.arm import HandPose
 from ref_memory_ros.manipulation.footprint import Footprint, surface_points_m, vertical_range_m
 from ref_memory_ros.manipulation.outcome import PickCode, PickError
@@ -48,8 +48,8 @@ class _Pinch:
 
 
 def choose_grasp(
-    target: Solid,
-    neighbours: Sequence[Solid],
+    target: Box3D,
+    neighbours: Sequence[Box3D],
     settings: PickSettings,
     preferred_yaw_rad: float = 0.0,
 ) -> Grasp:
@@ -88,7 +88,7 @@ def choose_grasp(
     return min(options, key=lambda option: option[0])[1]
 
 
-def _is_valid(solid: Solid) -> bool:
+def _is_valid(solid: Box3D) -> bool:
     parts = solid.center_m, solid.size_m, solid.rotation
     return all((np.abs(part) < _FARTHEST_M).all() for part in parts)
 
@@ -97,7 +97,7 @@ def _widest_m(settings: PickSettings) -> float:
     return settings.gripper_open_m - 2 * _LEAST_SLACK_M
 
 
-def _tip_heights_m(target: Solid, settings: PickSettings) -> list[float]:
+def _tip_heights_m(target: Box3D, settings: PickSettings) -> list[float]:
     """Best first: the pads at mid height, where a ball is widest; then deeper; then shallower."""
     bottom_m, top_m = vertical_range_m(target)
     lowest_m = max(
@@ -148,7 +148,7 @@ def _least_width_near_m(outline: Footprint, yaw_rad: float) -> float:
     return float(np.ptp(spans_m, axis=0).min())
 
 
-def _obstacles_m(others_m: Sequence[Floats], above_z_m: float, target: Solid) -> Floats:
+def _obstacles_m(others_m: Sequence[Floats], above_z_m: float, target: Box3D) -> Floats:
     """N x 2: the ground near the target that a neighbour covers at or above this height."""
     tall_m = (points[points[:, 2] >= above_z_m - 2 * _LEAST_SLACK_M] for points in others_m)
     filled_m = [Footprint(p).filled_m(target.center_m[:2], 0.13) for p in tall_m if len(p)]
@@ -171,7 +171,7 @@ def _slack_m(
 
 
 def _refusal(
-    target: Solid, refusals: Counter[PickCode], misfits: list[_Pinch], settings: PickSettings
+    target: Box3D, refusals: Counter[PickCode], misfits: list[_Pinch], settings: PickSettings
 ) -> PickError:
     if refusals[PickCode.BLOCKED]:
         return PickError(

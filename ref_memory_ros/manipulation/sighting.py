@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ref_memory_ros.core.hand import in_line_with_hand
-from ref_memory_ros.core.types import Floats, Solid
+from ref_memory_ros.core.hand_volume import in_line_with_hand
+from ref_memory_ros.core.types import Box3D, Floats
 from ref_memory_ros.manipulation.footprint import surface_points_m, vertical_range_m
 
 _BOX_MARGIN_M = 0.004
@@ -17,8 +17,8 @@ _TIP_MARGIN_M = 0.02
 class Sighting:
     """The target and all else in one camera frame, in the base frame."""
 
-    target: Solid
-    neighbours: Sequence[Solid]
+    target: Box3D
+    neighbours: Sequence[Box3D]
     stamp_s: float
     """When the frame was taken, on the picker's clock."""
 
@@ -46,7 +46,7 @@ class Sighting:
     def without_hand(self, fingertips_z_m: float) -> "Sighting":
         """Drop neighbours that hang at or above the fingertips: they are the robot itself."""
 
-        def lowest_m(solid: Solid) -> float:
+        def lowest_m(solid: Box3D) -> float:
             seen_m = solid.points_m[:, 2]
             return float(seen_m.min()) if len(seen_m) else vertical_range_m(solid)[0]
 
@@ -55,7 +55,7 @@ class Sighting:
         ]
         return replace(self, neighbours=kept)
 
-    def is_displaced_by(self, solid: Solid) -> bool:
+    def is_displaced_by(self, solid: Box3D) -> bool:
         """Whether something that was not there stands where the target did."""
         if any(_lies_inside(solid, known) for known in self.neighbours):
             return False
@@ -66,7 +66,7 @@ class Sighting:
         return bool((is_over & is_above_foot).any() or not solid.distance_m(self.target.center_m))
 
 
-def _lies_inside(solid: Solid, box: Solid, hand_m: Floats | None = None) -> bool:
+def _lies_inside(solid: Box3D, box: Box3D, hand_m: Floats | None = None) -> bool:
     """Points where the hand is are not counted, unless there are no others."""
     points_m = surface_points_m(solid)
     if hand_m is not None:
@@ -78,5 +78,5 @@ def _lies_inside(solid: Solid, box: Solid, hand_m: Floats | None = None) -> bool
 
 Look = Callable[[], Sighting | None]
 """Gives the newest sighting of the target, or None if the newest frame does not show it."""
-Survey = Callable[[], tuple[Sequence[Solid], float] | None]
+Survey = Callable[[], tuple[Sequence[Box3D], float] | None]
 """Gives all but the target in the newest frame, and that frame's stamp. None without a camera."""

@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from ref_memory_ros.core.errors import InputError, LimitError
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.memory.archive_records import (
+from ref_memory_ros.memory.archive_format import (
     DoubtRecord,
     ExpressionRecord,
     Header,

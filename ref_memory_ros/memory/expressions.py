@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from ref_memory_ros.core.errors import LimitError, UnknownIdError
-from ref_memory_ros.core.protocols import TextEncoder
-from ref_memory_ros.language.mentions import Mention, parse_mention
+from ref_memory_ros.core.interfaces import TextEncoder
+from ref_memory_ros.language.references.mentions import Mention, parse_mention
 from ref_memory_ros.memory.history import History
 from ref_memory_ros.memory.records import Expression
 from ref_memory_ros.memory.store import Store

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Set
 from functools import cached_property
 
-from ref_memory_ros.language.mentions import Mention
+from ref_memory_ros.language.references.mentions import Mention
 from ref_memory_ros.memory.records import Expression, Layout
 
 

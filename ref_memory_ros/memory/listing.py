@@ -3,7 +3,7 @@
 from typing import Any
 
 from ref_memory_ros.core.errors import UnknownIdError
-from ref_memory_ros.memory.doubts import Doubts
+from ref_memory_ros.identity.ambiguity import Doubts
 from ref_memory_ros.memory.expressions import Expressions
 from ref_memory_ros.memory.records import STRANGER
 from ref_memory_ros.memory.store import Store

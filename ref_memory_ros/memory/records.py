@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from ref_memory_ros.core.types import Box, Floats
-from ref_memory_ros.language.mentions import Mention, parse_mention
+from ref_memory_ros.language.references.mentions import Mention, parse_mention
 
 Origin = Literal["taught", "assumed", "denied"]
 Layout = Mapping[int, Box]

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from ref_memory_ros.core.errors import LimitError
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.language.mentions import Mention, read_mention
+from ref_memory_ros.language.references.mentions import Mention, read_mention
 from ref_memory_ros.memory.database import Database
 from ref_memory_ros.memory.records import Doubt, Expression, Sighting, StoredView
 

@@ -3,20 +3,20 @@
 import logging
 from functools import cache
 
-from ref_memory_ros.core.protocols import (
+from ref_memory_ros.core.interfaces import (
     Detector,
     InstanceEncoder,
     PictureEncoder,
     Segmenter,
     TextEncoder,
 )
-from ref_memory_ros.core.settings import Settings
-from ref_memory_ros.models import detr, yolo
-from ref_memory_ros.models.dino import Dino
-from ref_memory_ros.models.runtime import Runtime, choose_runtime
+from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.models.detectors import detr, yolo
+from ref_memory_ros.models.encoders.dino import Dino
+from ref_memory_ros.models.encoders.sentences import Sentences
+from ref_memory_ros.models.encoders.siglip import SiglipPictures, SiglipTexts
+from ref_memory_ros.models.engines.runtime import Runtime, choose_runtime
 from ref_memory_ros.models.segmenter.sam_segmenter import SamSegmenter
-from ref_memory_ros.models.sentences import Sentences
-from ref_memory_ros.models.siglip import SiglipPictures, SiglipTexts
 
 log = logging.getLogger(__name__)
 
@@ -66,12 +66,12 @@ def _load_detector(runtime: Runtime, kind: str, weights: str) -> Detector:
     if kind == "yolo":
         return yolo.Yolo(runtime, weights)
     if kind == "faster_rcnn":
-        from ref_memory_ros.models.faster_rcnn import FasterRcnn
+        from ref_memory_ros.models.detectors.faster_rcnn import FasterRcnn
 
         return FasterRcnn(runtime, weights)
     if weights in ("", detr.NAME):
         return detr.Detr(runtime)
-    from ref_memory_ros.models.hub_detector import HubDetector
+    from ref_memory_ros.models.detectors.hub_detector import HubDetector
 
     return HubDetector(runtime, weights)
 

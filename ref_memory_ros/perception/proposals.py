@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from ref_memory_ros.core.geometry import area, iou, overlap
+from ref_memory_ros.core.interfaces import Segmenter
 from ref_memory_ros.core.pictures import window
-from ref_memory_ros.core.protocols import Segmenter
-from ref_memory_ros.core.settings import PerceptionSettings, Settings
+from ref_memory_ros.core.settings.session import PerceptionSettings, Settings
 from ref_memory_ros.core.types import Detection, Frame, Proposal
-from ref_memory_ros.depth.lifting import Region
-from ref_memory_ros.depth.relief import Relief
+from ref_memory_ros.depth.depth_maps import DepthMaps
+from ref_memory_ros.depth.mask_lifting import Region
 from ref_memory_ros.models.loader import Models
-from ref_memory_ros.perception.detections import is_person, may_be_glass, pick_targets
-from ref_memory_ros.perception.views import mask_of
+from ref_memory_ros.perception.detection_filter import is_person, may_be_glass, pick_targets
+from ref_memory_ros.perception.view_encoder import mask_of
 
 SAME_THING_IOU = 0.5
 SURE = 0.5
@@ -46,7 +46,7 @@ class ThingFinder:
         self, frame: Frame, detections: Sequence[Detection], shown: Sequence[Detection] = ()
     ) -> list[Proposal]:
         """Weak things too, in reading order. A user has pointed out those in `shown`."""
-        settings, relief = self._settings, Relief.of(frame, self._settings.max_range_m)
+        settings, relief = self._settings, DepthMaps.of(frame, self._settings.max_range_m)
         things = [_unlocated(each, settings.segmenter_min_score) for each in shown]
         things += [
             _unlocated(each, settings.segmenter_min_score)
@@ -94,7 +94,7 @@ class ThingFinder:
 
 
 def located(
-    thing: Proposal, frame: Frame, relief: Relief | None, max_range_m: float
+    thing: Proposal, frame: Frame, relief: DepthMaps | None, max_range_m: float
 ) -> Proposal | None:
     """The thing with what depth says of it. None if it is out of range or no thing on the table."""
     (height, width), (x1, y1, x2, y2) = frame.rgb.shape[:2], thing.box

@@ -14,7 +14,7 @@ from ref_memory_ros.sim.robot_model import BODY_GROUP
 
 
 @dataclass(frozen=True)
-class View:
+class Viewpoint:
     """A level pinhole camera at `position_m` that looks at `target_m`, both in the base frame."""
 
     position_m: tuple[float, float, float]
@@ -47,9 +47,9 @@ class View:
         return np.asarray(local_m[:, :2] / local_m[:, 2:] * (fx, fy) + (cx, cy))
 
 
-CHEST_VIEW = View((0.23, 0.0, 0.4), (0.62, 0.0, -0.14))
+CHEST_VIEW = Viewpoint((0.23, 0.0, 0.4), (0.62, 0.0, -0.14))
 """The RGB-D camera. It is below the elbows, so that only the hand can hide the table."""
-SPECTATOR_VIEW = View((1.95, -0.55, 0.65), (0.45, 0.1, 0.27), 44.0)
+SPECTATOR_VIEW = Viewpoint((1.95, -0.55, 0.65), (0.45, 0.1, 0.27), 44.0)
 
 
 class Renderer:
@@ -71,14 +71,14 @@ class Renderer:
         # Left to the garbage collector, MuJoCo would free textures in whichever context is current.
         self._free = weakref.finalize(self, _free, self._gl, self._context)
 
-    def draw(self, view: View, whole_room: bool = False) -> tuple[Picture, Floats]:
+    def draw(self, view: Viewpoint, whole_room: bool = False) -> tuple[Picture, Floats]:
         """Colour and depth. `whole_room` adds the robot's body and shadows, which are slow."""
         rgb, buffer = self._render(view, whole_room, by_geom=False)
         near_m, far_m = self._model.vis.map.znear, self._model.vis.map.zfar
         depth_m = near_m * far_m / (near_m + buffer * np.float32(far_m - near_m))
         return rgb, np.where(buffer > 0, depth_m, np.nan).astype(np.float32)
 
-    def geom_ids(self, view: View) -> NDArray[np.int64]:
+    def geom_ids(self, view: Viewpoint) -> NDArray[np.int64]:
         """The geom at each pixel, or -1."""
         rgb, _ = self._render(view, whole_room=False, by_geom=True)
         table = np.full(self._scene.ngeom + 1, -1)
@@ -90,7 +90,7 @@ class Renderer:
         """Free the context."""
         self._free()
 
-    def _render(self, view: View, whole_room: bool, by_geom: bool) -> tuple[Picture, Floats]:
+    def _render(self, view: Viewpoint, whole_room: bool, by_geom: bool) -> tuple[Picture, Floats]:
         model, data, scene = self._model, self._data, self._scene
         # OpenGL's camera looks along -z with y up.
         turn = Rotation.from_matrix(view.base_from_camera[:3, :3] * (1, -1, -1))

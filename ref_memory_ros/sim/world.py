@@ -10,9 +10,15 @@ from scipy.spatial.transform import Rotation
 from ref_memory_ros.core.errors import InputError, UnknownIdError
 from ref_memory_ros.core.pick_settings import Side
 from ref_memory_ros.core.types import Floats, Frame, Mask, Picture
-from ref_memory_ros.sim.camera import CHEST_VIEW, SPECTATOR_VIEW, Renderer, View, add_depth_noise
+from ref_memory_ros.sim.camera import (
+    CHEST_VIEW,
+    SPECTATOR_VIEW,
+    Renderer,
+    Viewpoint,
+    add_depth_noise,
+)
 from ref_memory_ros.sim.items import Item
-from ref_memory_ros.sim.layout import Place, corners_at_m, find_place, gap_m, lay_out
+from ref_memory_ros.sim.placement import TablePose, corners_at_m, find_place, gap_m, lay_out
 from ref_memory_ros.sim.robot import SimulatedBaxter
 from ref_memory_ros.sim.robot_model import HIDDEN_GROUP
 from ref_memory_ros.sim.room import FLOOR_Z_M, TABLE_Z_M, TIMESTEP_S, body_name, build_model
@@ -60,7 +66,7 @@ class World:
         self._data = mujoco.MjData(self._model)
         self._renderer: Renderer | None = None
         self._owed_s = 0.0
-        self._hidden: dict[str, Place | None] = {}
+        self._hidden: dict[str, TablePose | None] = {}
         self.robot = SimulatedBaxter(self._model, self._data)
         for item in spares:
             self._stow(item.name, None)
@@ -101,7 +107,7 @@ class World:
     def spectator_picture(self) -> Picture:
         """The robot and the table from across the room, 640 x 480."""
         view = SPECTATOR_VIEW
-        large = View(view.position_m, view.target_m, view.field_of_view_deg, 1280, 960)
+        large = Viewpoint(view.position_m, view.target_m, view.field_of_view_deg, 1280, 960)
         return np.asarray(Image.fromarray(self._painter().draw(large, True)[0]).reduce(2))
 
     def shown(self) -> list[str]:
@@ -125,18 +131,18 @@ class World:
         corners_m = self.corners_m(name)
         return np.asarray((corners_m.min(axis=0) + corners_m.max(axis=0)) / 2)
 
-    def place(self, name: str) -> Place:
+    def place(self, name: str) -> TablePose:
         """For scoring and scripts: where the item truly stands."""
         pose = self._joint(name).qpos
         x_axis = Rotation.from_quat(np.roll(pose[3:], -1)).apply((1, 0, 0))
-        return Place(float(pose[0]), float(pose[1]), float(np.arctan2(x_axis[1], x_axis[0])))
+        return TablePose(float(pose[0]), float(pose[1]), float(np.arctan2(x_axis[1], x_axis[0])))
 
     def lifted(self) -> list[str]:
         """For scoring: the items that are wholly 5 cm or more above the table."""
         least_m = TABLE_Z_M + _LIFTED_M
         return [name for name in self.shown() if self.corners_m(name)[:, 2].min() >= least_m]
 
-    def arrange(self, places: Mapping[str, Place]) -> None:
+    def arrange(self, places: Mapping[str, TablePose]) -> None:
         """Stand these items upright at these places, free or not, and let them settle."""
         for name, (x_m, y_m, yaw_rad) in places.items():
             self._set_pose(name, (x_m, y_m, TABLE_Z_M), yaw_rad)
@@ -196,9 +202,9 @@ class World:
     def move_camera(self, reach_m: float = 0.08) -> None:
         """Shift the camera up to this far from its mount on each axis. It keeps its aim."""
         x_m, y_m, z_m = CHEST_VIEW.position_m + self._random.uniform(-reach_m, reach_m, 3)
-        self.view = View((x_m, y_m, z_m), CHEST_VIEW.target_m)
+        self.view = Viewpoint((x_m, y_m, z_m), CHEST_VIEW.target_m)
 
-    def _stand_at_or_move(self, name: str, place: Place | None) -> None:
+    def _stand_at_or_move(self, name: str, place: TablePose | None) -> None:
         if place is not None:
             corners_m = corners_at_m(self.items[name], place)
             others_m = (self.corners_m(other) for other in self.shown() if other != name)
@@ -208,7 +214,7 @@ class World:
                 return
         self.move(name)
 
-    def _stow(self, name: str, last_place: Place | None) -> None:
+    def _stow(self, name: str, last_place: TablePose | None) -> None:
         """Stand the item on the floor far behind the robot, undrawn."""
         self._set_pose(name, (-3.0, 0.5 * list(self.items).index(name), FLOOR_Z_M), 0.0)
         self._model.geom(body_name(name)).group = HIDDEN_GROUP

@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ref_memory_ros.core.speech_settings import SpeechSettings
-from ref_memory_ros.language.intents import parse_intent
+from ref_memory_ros.core.settings.speech import SpeechSettings
+from ref_memory_ros.language.grammar.requests import parse_intent
 from ref_memory_ros.speech.audio import Chunk
-from ref_memory_ros.speech.protocols import SpeechModel, VoiceDetector
+from ref_memory_ros.speech.endpointing import LONGEST_S, Endpointer, Segment
+from ref_memory_ros.speech.interfaces import SpeechModel, VoiceDetector
 from ref_memory_ros.speech.recogniser import recognise
-from ref_memory_ros.speech.segmenter import LONGEST_S, Segment, Segmenter
-from ref_memory_ros.speech.wake import WakeWord
+from ref_memory_ros.speech.wake_word import WakeWord
 
 log = logging.getLogger(__name__)
 Names = Callable[[], Sequence[str]]
@@ -27,7 +27,7 @@ class Listener:
         names: Names = tuple,
     ) -> None:
         self.settings, self._model, self._names = settings, model, names
-        self.segmenter = Segmenter(detector, settings)
+        self.segmenter = Endpointer(detector, settings)
         self._wake = WakeWord(settings.wake_word, settings.wake_window_s)
 
     def hear(self, recording: Iterable[Chunk]) -> Iterator[str]:

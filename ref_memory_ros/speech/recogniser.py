@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from ref_memory_ros.language.intents import parse_intent
-from ref_memory_ros.language.text import clean, words
+from ref_memory_ros.core.text import clean, words
+from ref_memory_ros.language.grammar.requests import parse_intent
 from ref_memory_ros.speech.audio import Samples
-from ref_memory_ros.speech.protocols import SpeechModel, Transcript
+from ref_memory_ros.speech.interfaces import SpeechModel, Transcript
 
 # Out of context, Whisper hears "and me" for "hand me" and "wrap" for "grab". This names no object.
 _COMMANDS = (

@@ -12,7 +12,7 @@ import torch
 from PIL import Image
 from tqdm import tqdm
 
-from ref_memory_ros.models.files import loading
+from ref_memory_ros.models.hub import loading
 from ref_memory_ros.sim.dataset import box_text
 from ref_memory_ros.sim.items import Item
 from ref_memory_ros.sim.world import World

@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import BaseModel
 
 from ref_memory_ros.core.geometry import box_of
-from ref_memory_ros.core.json_lines import read_json_lines
+from ref_memory_ros.core.interfaces import Segmenter
 from ref_memory_ros.core.pictures import read_picture
-from ref_memory_ros.core.protocols import Segmenter
 from ref_memory_ros.core.types import Picture, Proposal
+from ref_memory_ros.io.json_lines import read_json_lines
 
 _SIDES_PX = 30, 140
 """How large things are in a camera's picture of a table."""

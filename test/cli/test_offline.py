@@ -6,7 +6,7 @@ import skimage.data
 from PIL import Image
 
 from ref_memory_ros.cli.main import app, main
-from ref_memory_ros.drawing import TARGET_RGB
+from ref_memory_ros.viz.overlay import TARGET_RGB
 
 
 @pytest.fixture

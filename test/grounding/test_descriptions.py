@@ -6,8 +6,8 @@ import skimage.data
 from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.core.geometry import box_of, iou
 from ref_memory_ros.core.types import Place
-from ref_memory_ros.language.descriptions import Traits, call, tell_apart
-from ref_memory_ros.language.lettering import split_print
+from ref_memory_ros.language.object_descriptions import Traits, call, tell_apart
+from ref_memory_ros.language.references.printed_text import split_print
 from ref_memory_ros.session import Session
 from ref_memory_ros.sim.generated import make_item
 from ref_memory_ros.sim.world import World

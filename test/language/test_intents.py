@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ref_memory_ros.core.settings import Settings
-from ref_memory_ros.evaluation.intents import CAN_START_A_PICK
-from ref_memory_ros.language.intents import parse_intent
-from ref_memory_ros.language.mentions import parse_mention
-from ref_memory_ros.language.reader import reader_for
-from ref_memory_ros.language.relations import parse_description
-from ref_memory_ros.language.text import words
+from ref_memory_ros.benchmarks.intents.benchmark import CAN_START_A_PICK
+from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.core.text import words
+from ref_memory_ros.language.grammar.requests import parse_intent
+from ref_memory_ros.language.parser import reader_for
+from ref_memory_ros.language.references.mentions import parse_mention
+from ref_memory_ros.language.references.relations import parse_description
 from ref_memory_ros.models.loader import Models
 
 

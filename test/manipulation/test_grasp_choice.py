@@ -7,20 +7,20 @@ from pydantic import ValidationError
 from scipy.spatial.transform import Rotation
 
 from ref_memory_ros.core.pick_settings import PickSettings
-from ref_memory_ros.core.types import Solid
+from ref_memory_ros.core.types import Box3D
 from ref_memory_ros.manipulation.grasp import choose_grasp
 from ref_memory_ros.manipulation.outcome import PickCode, PickError
 
 SETTINGS = PickSettings()
 
 
-def block(size_m: tuple[float, ...], x_m: float = 0.6, y_m: float = 0, yaw: float = 0) -> Solid:
+def block(size_m: tuple[float, ...], x_m: float = 0.6, y_m: float = 0, yaw: float = 0) -> Box3D:
     """A box on a table at z = 0, with no points."""
     turn = Rotation.from_euler("z", yaw).as_matrix()
-    return Solid(np.array([x_m, y_m, size_m[2] / 2]), np.array(size_m), turn)
+    return Box3D(np.array([x_m, y_m, size_m[2] / 2]), np.array(size_m), turn)
 
 
-def mug() -> Solid:
+def mug() -> Box3D:
     """A rim of 70 mm around (0.6, 0), and a handle towards +x."""
     angles = np.linspace(0, 2 * np.pi, 100)
     rim = np.column_stack([0.6 + 0.035 * np.cos(angles), 0.035 * np.sin(angles), [0.09] * 100])
@@ -28,7 +28,7 @@ def mug() -> Solid:
     return replace(block((0.105, 0.07, 0.09), 0.6175), points_m=np.vstack([rim, handle]))
 
 
-def refusal(target: Solid, *neighbours: Solid) -> PickCode:
+def refusal(target: Box3D, *neighbours: Box3D) -> PickCode:
     with pytest.raises(PickError) as caught:
         choose_grasp(target, neighbours, SETTINGS)
     return caught.value.code

@@ -7,10 +7,10 @@ import pytest
 from pick_rig import BALL, BOX, CAN, MUG, NAMES, MakeRig, Rig
 
 from ref_memory_ros.core.pick_settings import PickSettings
-from ref_memory_ros.core.types import Solid
+from ref_memory_ros.core.types import Box3D
 from ref_memory_ros.manipulation.outcome import PickCode, PickResult, Stage
 from ref_memory_ros.manipulation.sighting import Look, Sighting
-from ref_memory_ros.sim.layout import Place
+from ref_memory_ros.sim.placement import TablePose
 
 
 @pytest.mark.parametrize(
@@ -88,8 +88,8 @@ def test_closing_on_air_is_a_distinct_failure(make_rig: MakeRig) -> None:
 
 def test_it_looks_again_before_a_retry(make_rig: MakeRig) -> None:
     rig = make_rig([MUG])
-    rig.world.arrange({MUG: Place(0.6, -0.1)})
-    rig.during(Stage.DESCEND, lambda: rig.world.arrange({MUG: Place(0.6, 0.15)}))
+    rig.world.arrange({MUG: TablePose(0.6, -0.1)})
+    rig.during(Stage.DESCEND, lambda: rig.world.arrange({MUG: TablePose(0.6, 0.15)}))
     assert rig.pick(MUG).ok
     assert rig.stages.count(Stage.CLOSE) == 2
     assert rig.world.lifted() == [MUG]
@@ -125,7 +125,7 @@ def test_a_stale_pose_moves_nothing(rig: Rig, stamp_s: float) -> None:
 
 def test_an_object_beyond_the_arm_moves_nothing(make_rig: MakeRig) -> None:
     rig = make_rig([CAN])
-    rig.world.arrange({CAN: Place(0.92, -0.25)})
+    rig.world.arrange({CAN: TablePose(0.92, -0.25)})
     assert rig.pick(CAN).code is PickCode.UNREACHABLE
     assert rig.stages == [Stage.PLAN]
 
@@ -160,7 +160,7 @@ def beside_a_tower(rig: Rig, top_m: float, shift_m: float, stage: Stage) -> Look
     seen = rig.look_at(MUG)()
     assert seen is not None
     x_m, y_m, _ = seen.target.center_m
-    tower = Solid(np.array([x_m, y_m + shift_m, top_m - 0.4]), np.array([0.04, 0.04, 0.8]))
+    tower = Box3D(np.array([x_m, y_m + shift_m, top_m - 0.4]), np.array([0.04, 0.04, 0.8]))
     return lambda: Sighting(seen.target, [tower] if stage in rig.stages else [], rig.world.time_s)
 
 

@@ -5,7 +5,7 @@ import pytest
 from pick_rig import BALL, CAN, Rig
 
 from ref_memory_ros.core.pick_settings import PickSettings
-from ref_memory_ros.core.types import Solid
+from ref_memory_ros.core.types import Box3D
 from ref_memory_ros.manipulation.outcome import PickCode, Stage
 from ref_memory_ros.manipulation.pick import Picker
 from ref_memory_ros.perception.proposals import propose
@@ -30,9 +30,9 @@ def test_after_a_stop_the_arm_is_no_object_and_goes_home_empty(
 
 
 def test_nothing_is_put_down_on_what_has_taken_its_place(rig: Rig) -> None:
-    intruders: list[Solid] = []
+    intruders: list[Box3D] = []
 
-    def survey() -> tuple[list[Solid], float]:
+    def survey() -> tuple[list[Box3D], float]:
         frame = rig.world.frame()
         seen = [
             p.solid.transformed(frame.target_from_camera) for p in propose(frame, []) if p.solid
@@ -43,7 +43,7 @@ def test_nothing_is_put_down_on_what_has_taken_its_place(rig: Rig) -> None:
     place = rig.look_at(CAN)()
     assert place is not None and rig.pick(CAN).ok
     foot_m = place.target.center_m - [0.02, 0, place.target.size_m[2] / 2 - 0.02]
-    intruders.append(Solid(foot_m, np.full(3, 0.04)))
+    intruders.append(Box3D(foot_m, np.full(3, 0.04)))
     result = rig.picker.put_down()
     assert (result.code, rig.world.lifted()) == (PickCode.BLOCKED, [CAN])
     intruders.clear()

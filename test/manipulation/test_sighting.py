@@ -1,12 +1,12 @@
 import numpy as np
 
-from ref_memory_ros.core.types import Solid
+from ref_memory_ros.core.types import Box3D
 from ref_memory_ros.manipulation.footprint import surface_points_m
 from ref_memory_ros.manipulation.sighting import Sighting
 
 
-def cube(x_m: float, size_m: float = 0.06, z_m: float = 0.03) -> Solid:
-    return Solid(np.array([x_m, 0.0, z_m]), np.full(3, size_m))
+def cube(x_m: float, size_m: float = 0.06, z_m: float = 0.03) -> Box3D:
+    return Box3D(np.array([x_m, 0.0, z_m]), np.full(3, size_m))
 
 
 def test_what_the_hand_hides_is_remembered_and_what_arrives_is_added() -> None:
@@ -31,8 +31,8 @@ def test_the_robots_own_hand_is_no_obstacle() -> None:
 def test_a_neighbour_that_is_seen_as_one_with_the_hand_is_nothing_new() -> None:
     target, box, hand_m = cube(0.6), cube(0.72), np.array([0.6, 0.0, 0.2])
     points_m = np.vstack([surface_points_m(box), surface_points_m(cube(0.62, z_m=0.3))])
-    merged = Solid(np.array([0.67, 0.0, 0.165]), np.array([0.16, 0.06, 0.33]), points_m=points_m)
-    post = Solid(np.array([0.53, 0.0, 0.2]), np.array([0.04, 0.04, 0.4]))
+    merged = Box3D(np.array([0.67, 0.0, 0.165]), np.array([0.16, 0.06, 0.33]), points_m=points_m)
+    post = Box3D(np.array([0.53, 0.0, 0.2]), np.array([0.04, 0.04, 0.4]))
     latest = Sighting(target, [merged, post], 2.0).completed_by(
         Sighting(target, [box], 0.0), hand_m
     )

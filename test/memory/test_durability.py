@@ -14,7 +14,7 @@ from safetensors.numpy import load, save
 from scenes import TABLE, look
 
 from ref_memory_ros.core.errors import MemoryFileError
-from ref_memory_ros.core.settings import Settings
+from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.grounding.types import Scores
 from ref_memory_ros.memory.archive import export_json
 from ref_memory_ros.memory.store import Store
@@ -32,7 +32,7 @@ def path(tmp_path):
 
 
 def mishap(*arguments, under=()):
-    command = [*under, sys.executable, HERE / "mishaps.py", *arguments]
+    command = [*under, sys.executable, HERE.parent / "support/mishaps.py", *arguments]
     ended = subprocess.run(command, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr
     return ended.stdout

@@ -12,11 +12,11 @@ from typer.testing import CliRunner
 
 from ref_memory_ros.cli.main import app
 from ref_memory_ros.core.pictures import read_picture
-from ref_memory_ros.core.settings import Settings
-from ref_memory_ros.identity.likeness import COLOURS, load_likeness
+from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.identity.model import COLOURS, load_reid_model
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.perception.proposals import propose
-from ref_memory_ros.perception.views import Viewer
+from ref_memory_ros.perception.view_encoder import ViewEncoder
 from ref_memory_ros.session import Session
 from ref_memory_ros.sim.generated import make_item, twin_of
 from ref_memory_ros.sim.world import World
@@ -59,11 +59,11 @@ def test_its_names_find_their_things_on_another_table(path):
 
 
 def test_a_tight_thumbnail_of_a_slanting_thing_gives_the_view_that_the_camera_had():
-    viewer = Viewer(Models(Settings()), load_likeness())
+    viewer = ViewEncoder(Models(Settings()), load_reid_model())
     frame = photograph([box(0, 0, (0.2, 0.03, 0.02), BLUE, yaw_deg=40)], size=(640, 480)).frame
     (seen,) = viewer.of_things(frame.rgb, propose(frame, []))
     remade = viewer.of_thumbnail(read_picture(seen.thumbnail_jpeg))
-    for name in (COLOURS, load_likeness().names[0]):
+    for name in (COLOURS, load_reid_model().names[0]):
         assert seen.embeddings[name] @ remade.embeddings[name] > 0.85
 
 

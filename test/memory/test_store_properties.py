@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from ref_memory_ros.core.errors import InputError, UnknownIdError
 from ref_memory_ros.core.pictures import to_jpeg
-from ref_memory_ros.core.settings import Settings
+from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import View
-from ref_memory_ros.language.mentions import parse_mention
-from ref_memory_ros.memory.answers import Asked
-from ref_memory_ros.memory.parts import Memory
+from ref_memory_ros.language.references.mentions import parse_mention
+from ref_memory_ros.memory.corrections import Asked
+from ref_memory_ros.memory.memory import Memory
 from ref_memory_ros.memory.records import Expression, Sighting
 from ref_memory_ros.memory.store import Store
 

@@ -10,11 +10,12 @@ from torchvision.models import detection
 
 from ref_memory_ros.core.errors import ModelError, SettingsError
 from ref_memory_ros.core.geometry import iou
-from ref_memory_ros.core.settings import RuntimeSettings, Settings
-from ref_memory_ros.models import detr, loader
-from ref_memory_ros.models.files import loading
-from ref_memory_ros.models.hub_detector import HubDetector
-from ref_memory_ros.models.runtime import choose_runtime
+from ref_memory_ros.core.settings.session import RuntimeSettings, Settings
+from ref_memory_ros.models import loader
+from ref_memory_ros.models.detectors import detr
+from ref_memory_ros.models.detectors.hub_detector import HubDetector
+from ref_memory_ros.models.engines.runtime import choose_runtime
+from ref_memory_ros.models.hub import loading
 from ref_memory_ros.session import Session
 
 RED_PICTURE = np.full((120, 200, 3), (255, 0, 0), np.uint8)

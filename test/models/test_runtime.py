@@ -10,13 +10,14 @@ import transformers
 from sentence_transformers import SentenceTransformer
 
 from ref_memory_ros.core.errors import ModelError
-from ref_memory_ros.core.settings import Settings
-from ref_memory_ros.models import runtime, sentences, siglip
-from ref_memory_ros.models.blueprint import Blueprint
-from ref_memory_ros.models.files import from_hub
+from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.models.encoders import sentences, siglip
+from ref_memory_ros.models.engines import runtime
+from ref_memory_ros.models.engines.network import load_network
+from ref_memory_ros.models.engines.network_spec import NetworkSpec
+from ref_memory_ros.models.hub import from_hub
 from ref_memory_ros.models.loader import Models
-from ref_memory_ros.models.network import load_network
-from ref_memory_ros.models.sam import Sam
+from ref_memory_ros.models.segmenter.sam import Sam
 from ref_memory_ros.session import Session
 
 PICTURES = [skimage.data.coffee(), skimage.data.chelsea()[100:160, 120:200]]
@@ -66,7 +67,7 @@ def test_a_network_is_converted_once_and_again_for_other_weights(tmp_path, monke
             built.append(torch.nn.Linear(128, 16))
             return built[-1]
 
-        blueprint = Blueprint("layer", version, build, [rows[:1]], [0])
+        blueprint = NetworkSpec("layer", version, build, [rows[:1]], [0])
         return load_network(blueprint, choose("cpu", "float32", "openvino", 0))(rows)[0]
 
     first = run("one")
@@ -82,7 +83,7 @@ def test_a_network_that_bfloat16_would_spoil_runs_in_float32():
         choose("cpu", "bfloat16", "torch", 0),
     )
     for allows in (True, False):
-        blueprint = Blueprint("layer", "", lambda: layer, [rows], [], allows_bfloat16=allows)
+        blueprint = NetworkSpec("layer", "", lambda: layer, [rows], [], allows_bfloat16=allows)
         assert np.allclose(load_network(blueprint, coarse)(rows)[0], exact, atol=1e-6) != allows
 
 

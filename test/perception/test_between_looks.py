@@ -9,10 +9,10 @@ from rendering import BLUE, box
 from scenes import GREEN_CAN, RED_BALL, TABLE, in_camera, photograph
 
 from ref_memory_ros.core.geometry import iou, rigid
-from ref_memory_ros.core.settings import Settings
+from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import Detection, Frame
 from ref_memory_ros.models.loader import Models
-from ref_memory_ros.perception.perceiver import Perceiver
+from ref_memory_ros.perception.pipeline import Perceiver
 
 
 class Counted(Models):

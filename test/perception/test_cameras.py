@@ -9,10 +9,10 @@ import pytest
 from rendering import BLUE, GREEN, RED, box
 from scenes import look, photograph
 
-from ref_memory_ros.core.camera_info import with_depth
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.lens import Lens
 from ref_memory_ros.core.types import Frame
+from ref_memory_ros.io.camera_info import with_depth
 from ref_memory_ros.perception.proposals import propose
 
 PLACES = (-0.3, -0.1, RED), (0.0, 0.2, GREEN), (0.3, -0.04, BLUE)

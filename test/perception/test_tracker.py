@@ -1,6 +1,6 @@
 import pytest
 
-from ref_memory_ros.perception.tracking import Tracker
+from ref_memory_ros.perception.tracking.bytetrack import ByteTrack
 
 
 def at(x):
@@ -9,7 +9,7 @@ def at(x):
 
 @pytest.fixture
 def tracker():
-    return Tracker(timeout_s=1.0, sure=0.5)
+    return ByteTrack(timeout_s=1.0, sure=0.5)
 
 
 def test_a_weak_box_keeps_a_track_but_starts_none(tracker):

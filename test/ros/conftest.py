@@ -3,14 +3,14 @@ from importlib.util import find_spec
 
 import pytest
 
-from ref_memory_ros.ros.main import ros_context
+from ref_memory_ros.ros.bringup.main import ros_context
 
 # launch_testing imports every module here, and one that skips itself takes the folder with it.
 collect_ignore = []
 for module, needed in (
-    ("test_pick_node.py", "baxter_core_msgs"),
-    ("test_demo.py", "baxter_core_msgs"),
-    ("test_console_page.py", "playwright"),
+    ("nodes/test_pick_node.py", "baxter_core_msgs"),
+    ("tools/test_demo.py", "baxter_core_msgs"),
+    ("nodes/test_console_page.py", "playwright"),
 ):
     if find_spec(needed) is None:
         collect_ignore.append(module)

@@ -14,7 +14,7 @@ from std_srvs.srv import Trigger
 from ref_memory_ros.action import Pick
 from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.msg import Utterance
-from ref_memory_ros.ros.grounding_node import GroundingNode
+from ref_memory_ros.ros.nodes.grounding.node import GroundingNode
 from ref_memory_ros.srv import Correct, Ground
 
 

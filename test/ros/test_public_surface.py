@@ -16,17 +16,17 @@ from hosted import hosted
 from ref_memory_ros.cli.main import app
 from ref_memory_ros.conversation import Conversation, Reply
 from ref_memory_ros.core import errors
-from ref_memory_ros.core.node_settings import NodeSettings
-from ref_memory_ros.core.settings import Settings
+from ref_memory_ros.core.settings.nodes import NodeSettings
+from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import SeenObject
-from ref_memory_ros.grounding.groups import Reference
+from ref_memory_ros.grounding.dialogue.plural_references import Reference
 from ref_memory_ros.grounding.types import Answer, Evidence, Status
 from ref_memory_ros.language.intent import Intent, Kind
 from ref_memory_ros.memory.records import Expression, Origin, Sighting
 from ref_memory_ros.memory.study_log import LogLine
-from ref_memory_ros.ros.grounding_node import GroundingNode
-from ref_memory_ros.ros.perception_node import PerceptionNode
-from ref_memory_ros.ros.pick_node import PickNode
+from ref_memory_ros.ros.nodes.grounding.node import GroundingNode
+from ref_memory_ros.ros.nodes.perception.node import PerceptionNode
+from ref_memory_ros.ros.nodes.pick.node import PickNode
 from ref_memory_ros.session import Session
 
 PINNED = Path(__file__).with_name("public_surface.txt")

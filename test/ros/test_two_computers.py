@@ -19,7 +19,7 @@ from rendering import render
 from ros_tools import Probe, Process
 from scenes import TABLE
 
-from ref_memory_ros.ros.main import ros_context
+from ref_memory_ros.ros.bringup.main import ros_context
 from ref_memory_ros.srv import Correct, Ground
 
 # Its own shared memory and machine ID, or DDS would go round the cable.
@@ -82,7 +82,9 @@ def main(folder):
 
         def start(name, *settings, on=()):
             words = [name, "--ros-args", *(word for each in settings for word in ("-p", each))]
-            stack.enter_context(Process(folder / name, "ref_memory_ros.ros.main", *words, on=on))
+            stack.enter_context(
+                Process(folder / name, "ref_memory_ros.ros.bringup.main", *words, on=on)
+            )
 
         def ask():
             return probe.call(Ground, "ground", text="fetch the gizmo").grounding

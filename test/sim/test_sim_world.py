@@ -9,7 +9,7 @@ import pytest
 
 from ref_memory_ros.core.errors import InputError, UnknownIdError
 from ref_memory_ros.sim.generated import generate_items, make_item
-from ref_memory_ros.sim.layout import Place, gap_m
+from ref_memory_ros.sim.placement import TablePose, gap_m
 from ref_memory_ros.sim.room import TABLE_Z_M
 from ref_memory_ros.sim.world import World
 
@@ -76,7 +76,7 @@ def test_a_hidden_object_returns_to_its_place_and_a_spare_arrives(world: World) 
 
 def test_swap_turn_and_move_change_what_they_say() -> None:
     with World([make_item("mug", "red"), make_item("can", "blue")]) as world:
-        world.arrange({"red_mug": Place(0.6, 0.1), "blue_can": Place(0.6, -0.1)})
+        world.arrange({"red_mug": TablePose(0.6, 0.1), "blue_can": TablePose(0.6, -0.1)})
         world.swap("red_mug", "blue_can")
         world.turn("red_mug", 1.0)
         assert world.place("red_mug") == pytest.approx((0.6, -0.1, 1.0), abs=0.002)

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from speaking import plain, silence, spoken
 
-from ref_memory_ros.models.hearing import HearingSettings, load_listener
+from ref_memory_ros.models.speech.loader import HearingSettings, load_listener
 from ref_memory_ros.speech.audio import RATE_HZ, Chunk
-from ref_memory_ros.speech.live import Live
-from ref_memory_ros.speech.protocols import Transcript
+from ref_memory_ros.speech.endpointing import LONGEST_S, Segment
+from ref_memory_ros.speech.interfaces import Transcript
 from ref_memory_ros.speech.recogniser import spoken_words
-from ref_memory_ros.speech.segmenter import LONGEST_S, Segment
+from ref_memory_ros.speech.streaming import StreamingListener
 
 NAMES = ["my tea mug", "the wobbler"]
 TIME_S = np.arange(2 * RATE_HZ) / RATE_HZ
@@ -91,7 +91,7 @@ def test_where_speech_is_cut_does_not_depend_on_the_size_of_chunks():
 
 
 def test_a_stop_is_heard_however_much_waits_behind_it_and_no_words_are_logged(caplog):
-    live = Live(listener(speech_max_age_s=0.001))
+    live = StreamingListener(listener(speech_max_age_s=0.001))
     for text in ("Stop.", *["Pick up the red ball."] * 10):
         live.put(Chunk(np.concatenate([spoken(text), silence(1.5)])))
     live.close()
@@ -100,6 +100,6 @@ def test_a_stop_is_heard_however_much_waits_behind_it_and_no_words_are_logged(ca
 
 
 def test_a_sender_that_stops_with_the_last_word_is_heard():
-    with closing(Live(listener(speech_max_age_s=1000))) as live:
+    with closing(StreamingListener(listener(speech_max_age_s=1000))) as live:
         live.put(Chunk(spoken("Pick up the red ball.")))
         assert plain(next(live.utterances())) == "pick up the red ball"

@@ -1,7 +1,7 @@
 import pytest
 
 from ref_memory_ros.core.errors import SettingsError
-from ref_memory_ros.speech.wake import WakeWord
+from ref_memory_ros.speech.wake_word import WakeWord
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,13 @@ import torch
 from evaluation.episode_folders import games, keep_caches_in, run, text_scenes, write
 from safetensors.torch import load_file
 
+from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
+from ref_memory_ros.benchmarks.common.episodes import Episode
+from ref_memory_ros.benchmarks.grounding.paper_questions import Question
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.settings import Settings
-from ref_memory_ros.evaluation.cache import CachedModels
-from ref_memory_ros.evaluation.episodes import Episode
-from ref_memory_ros.evaluation.questions import Question
+from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.grounding.types import Candidate, Request
-from ref_memory_ros.language.mentions import parse_mention
+from ref_memory_ros.language.references.mentions import parse_mention
 from ref_memory_ros.memory.records import Expression
 from ref_memory_ros.training.roy import files
 from ref_memory_ros.training.roy.baselines import BASELINES, by_similarity

@@ -17,7 +17,7 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Box F1 of what one `observe` finds in each frame."""
-    from ref_memory_ros.evaluation import detection
+    from ref_memory_ros.benchmarks import detection
     from ref_memory_ros.session import Session
 
     settings = given_settings(assignments, detector=detector)

@@ -19,11 +19,11 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Resolve marked mentions in dialogue, beside the rows of Willemsen et al. (2023)."""
-    from ref_memory_ros.core.settings import Settings
-    from ref_memory_ros.evaluation.cache import CachedModels
-    from ref_memory_ros.evaluation.dialogue_benchmark import DialogueBenchmark
-    from ref_memory_ros.evaluation.dialogue_tables import PAPER, dialogue_tables
-    from ref_memory_ros.evaluation.referent_descriptions import CachedDescriptions
+    from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
+    from ref_memory_ros.benchmarks.dialogue.benchmark import DialogueBenchmark
+    from ref_memory_ros.benchmarks.dialogue.paper_baselines import CachedDescriptions
+    from ref_memory_ros.benchmarks.dialogue.report import PAPER, dialogue_tables
+    from ref_memory_ros.core.settings.session import Settings
 
     generator = CachedDescriptions(Settings(describer=describer)) if describer else None
     figures = DialogueBenchmark(data, CachedModels(Settings()), generator).run(baselines)

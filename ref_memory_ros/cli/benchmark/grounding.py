@@ -40,14 +40,19 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Top-1 by number of past expressions. No model is scored on what it was fitted to."""
-    from ref_memory_ros.core.settings import Settings
-    from ref_memory_ros.evaluation.cache import CachedModels
-    from ref_memory_ros.evaluation.episodes import read_episodes
-    from ref_memory_ros.evaluation.grounding import Benchmark
-    from ref_memory_ros.evaluation.playable import read_playable
-    from ref_memory_ros.evaluation.plot import check_plot_file, plot_accuracy
-    from ref_memory_ros.evaluation.tables import grounding_tables, show
-    from ref_memory_ros.training.methods import WITH_PICTURES, Methods, choose, weights_by_method
+    from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
+    from ref_memory_ros.benchmarks.common.episodes import read_episodes
+    from ref_memory_ros.benchmarks.grounding.benchmark import GroundingBenchmark
+    from ref_memory_ros.benchmarks.grounding.dataset import read_playable
+    from ref_memory_ros.benchmarks.grounding.plot import check_plot_file, plot_accuracy
+    from ref_memory_ros.benchmarks.grounding.report import grounding_tables, show
+    from ref_memory_ros.core.settings.session import Settings
+    from ref_memory_ros.training.grounding.methods import (
+        WITH_PICTURES,
+        Methods,
+        choose,
+        weights_by_method,
+    )
     from ref_memory_ros.training.roy.trainer import SUPERVISED
 
     if weights and folds:
@@ -70,7 +75,7 @@ def command(
         else methods.for_sets(name, sets, texts, folds)
         for name in names
     }
-    figures = Benchmark(sets, models, seed).run(ready, in_depth=["ours"])
+    figures = GroundingBenchmark(sets, models, seed).run(ready, in_depth=["ours"])
     if as_json:
         print_figures(figures, as_json)
     else:

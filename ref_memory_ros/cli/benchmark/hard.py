@@ -19,16 +19,16 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Coreference on kinds of thing that training never named, beside a standard split."""
-    from ref_memory_ros.core.settings import Settings
-    from ref_memory_ros.evaluation import hard
-    from ref_memory_ros.evaluation.cache import CachedModels
-    from ref_memory_ros.evaluation.episodes import read_episodes
-    from ref_memory_ros.evaluation.tables import hard_tables, show
-    from ref_memory_ros.training.methods import TEXT_ONLY, Methods, choose
+    from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
+    from ref_memory_ros.benchmarks.common.episodes import read_episodes
+    from ref_memory_ros.benchmarks.grounding import hard_split
+    from ref_memory_ros.benchmarks.grounding.report import hard_tables, show
+    from ref_memory_ros.core.settings.session import Settings
+    from ref_memory_ros.training.grounding.methods import TEXT_ONLY, Methods, choose
 
     names, episodes = choose(method or ["all"], TEXT_ONLY), read_episodes(text)
     methods = Methods(CachedModels(Settings()), seed)
-    figures = hard.run(episodes, {name: methods.text_only(name) for name in names}, seed)
+    figures = hard_split.run(episodes, {name: methods.text_only(name) for name in names}, seed)
     if as_json:
         print_figures(figures, as_json)
     else:

@@ -7,7 +7,7 @@ import typer
 
 from ref_memory_ros.cli.options import AsJson, Assignments, Seed, given_settings
 from ref_memory_ros.cli.output import print_figures
-from ref_memory_ros.core.settings import Settings, parse_settings
+from ref_memory_ros.core.settings.session import Settings, parse_settings
 
 
 def command(
@@ -23,12 +23,12 @@ def command(
     """How often objects keep their IDs when they are hidden, moved, picked or lit anew."""
     from tqdm import tqdm
 
-    from ref_memory_ros.evaluation import identity
-    from ref_memory_ros.evaluation.cache import CachedModels
+    from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
+    from ref_memory_ros.benchmarks.identity import benchmark
     from ref_memory_ros.sim.scans import load_scans
 
     settings = parse_settings(Settings, given_settings(assignments, detector=detector))
     scans, models = load_scans(objects.expanduser()) if objects else [], CachedModels(settings)
-    played = identity.episodes(seed, events, scans, settings, models)
-    figures = identity.score(tqdm(played, unit=" tables", disable=None), settings, models)
+    played = benchmark.episodes(seed, events, scans, settings, models)
+    figures = benchmark.score(tqdm(played, unit=" tables", disable=None), settings, models)
     print_figures({"seed": seed, **figures}, as_json)

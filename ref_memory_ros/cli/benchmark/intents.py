@@ -15,9 +15,9 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Intent accuracy on model-labelled utterances, and picks started by refusals or small talk."""
-    from ref_memory_ros.core.settings import Settings
-    from ref_memory_ros.evaluation.intents import SPLITS, misses, read_utterances, score
-    from ref_memory_ros.language.reader import reader_for
+    from ref_memory_ros.benchmarks.intents.benchmark import SPLITS, misses, read_utterances, score
+    from ref_memory_ros.core.settings.session import Settings
+    from ref_memory_ros.language.parser import reader_for
     from ref_memory_ros.models.loader import Models
 
     reader = reader_for(Models(Settings()).sentences())

@@ -19,7 +19,7 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """How often a typed command ends with the right object in the simulated gripper."""
-    from ref_memory_ros.evaluation import pick
+    from ref_memory_ros.benchmarks import pick
     from ref_memory_ros.session import Session
     from ref_memory_ros.sim.scans import load_scans
 

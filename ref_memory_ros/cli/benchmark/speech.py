@@ -19,12 +19,12 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Synthesised commands from WAV to a simulated object, and word errors on recordings."""
-    from ref_memory_ros.core.settings import parse_settings
-    from ref_memory_ros.evaluation import spoken_commands, word_errors
-    from ref_memory_ros.models.hearing import HearingSettings
+    from ref_memory_ros.benchmarks.speech import spoken_commands, word_error_rate
+    from ref_memory_ros.core.settings.session import parse_settings
+    from ref_memory_ros.models.speech.loader import HearingSettings
 
     settings = parse_settings(HearingSettings, given_settings(assignments))
     figures: dict[str, object] = {"whisper_model": settings.whisper_model}
     if data:
-        figures |= word_errors.run(data.expanduser(), settings)
+        figures |= word_error_rate.run(data.expanduser(), settings)
     print_figures(figures | spoken_commands.run(settings, scenes, seed), as_json)

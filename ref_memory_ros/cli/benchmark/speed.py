@@ -9,7 +9,7 @@ import typer
 
 from ref_memory_ros.cli.options import AsJson, Assignments, Seed, given_settings
 from ref_memory_ros.cli.output import print_figures
-from ref_memory_ros.core.settings import Settings, parse_settings
+from ref_memory_ros.core.settings.session import Settings, parse_settings
 
 
 def command(
@@ -20,20 +20,20 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """The time of a command and of a frame, beside plain eager PyTorch. It takes 30 minutes."""
-    from ref_memory_ros.evaluation.speed import report
+    from ref_memory_ros.benchmarks.speed import benchmark
 
     # With more threads, CPU time would count how long each library spins while it waits.
     settings = parse_settings(Settings, {"threads": 1} | given_settings(assignments))
-    videos = report.videos_in(data.expanduser())
+    videos = benchmark.videos_in(data.expanduser())
     with redirect_stdout(sys.stderr):
-        figures = report.run(videos, trained_yolo(seed), settings, seed, frames)
+        figures = benchmark.run(videos, trained_yolo(seed), settings, seed, frames)
     print_figures(figures, as_json)
 
 
 def trained_yolo(seed: int) -> Path:
     """Weights for the objects of the simulated clips, which it has seen in other places."""
-    from ref_memory_ros.evaluation.speed import clips
-    from ref_memory_ros.models.files import default_cache
+    from ref_memory_ros.benchmarks.speed import clips
+    from ref_memory_ros.models.hub import default_cache
     from ref_memory_ros.training.detector import train_yolo
 
     if not (weights := default_cache() / f"yolo-{seed}.pt").exists():

@@ -8,7 +8,7 @@ import typer
 
 from ref_memory_ros.cli.options import AsJson, Assignments, Seed, given_settings
 from ref_memory_ros.cli.output import print_figures
-from ref_memory_ros.core.settings import Settings, parse_settings
+from ref_memory_ros.core.settings.session import Settings, parse_settings
 from ref_memory_ros.core.types import Frame
 
 
@@ -26,10 +26,10 @@ def command(
     from PIL import Image
     from tqdm import tqdm
 
-    from ref_memory_ros.drawing import annotate
-    from ref_memory_ros.evaluation.real_tables import Table, Visit, read_tables
+    from ref_memory_ros.benchmarks.tables import LabelledFrame, Visit, read_tables
     from ref_memory_ros.models.loader import Models
     from ref_memory_ros.session import Session
+    from ref_memory_ros.viz.overlay import annotate
 
     data, settings = data.expanduser(), parse_settings(Settings, given_settings(assignments))
     tables = read_tables(data)
@@ -37,10 +37,10 @@ def command(
     for load in (models.segmenter, models.detector, models.pictures, models.instances):
         load()  # Loading is no part of a table's cost.
 
-    def frame_of(table: Table) -> Frame:
+    def frame_of(table: LabelledFrame) -> Frame:
         return table.read(data) if depth else replace(table.read(data), depth_m=None)
 
-    def draw(table: Table, frame: Frame) -> None:
+    def draw(table: LabelledFrame, frame: Frame) -> None:
         if overlays:
             overlays.expanduser().mkdir(parents=True, exist_ok=True)
             names = {each.id: session.names(each.id) for each in session.in_view}

@@ -11,8 +11,8 @@ from torchvision.ops import box_iou
 
 from ref_memory_ros.core.geometry import box_of, iou
 from ref_memory_ros.core.types import Floats, Mask
-from ref_memory_ros.models.sam import Outlines
 from ref_memory_ros.models.segmenter.network import GRID
+from ref_memory_ros.models.segmenter.sam import Outlines
 
 FEATURES = 13
 MOST_THINGS = 64
@@ -53,7 +53,7 @@ class Votes:
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class MaskCandidate:
     """One of SAM's masks for one elected box."""
 
     logits: Floats
@@ -64,7 +64,7 @@ class Candidate:
     """Which of the elected boxes it answers."""
 
 
-def candidates(votes: Votes, boxes: Floats, outlines: Outlines) -> list[Candidate]:
+def candidates(votes: Votes, boxes: Floats, outlines: Outlines) -> list[MaskCandidate]:
     """Every mask that is not empty. `outlines` answers `boxes`."""
     found, agreements = [], _ious(boxes, votes.boxes)
     for rank, (box, agreement) in enumerate(zip(boxes, agreements, strict=True)):
@@ -91,7 +91,7 @@ def candidates(votes: Votes, boxes: Floats, outlines: Outlines) -> list[Candidat
                 np.log1p(backing.sum()) / 5,
                 min(x1, y1, 1 - x2, 1 - y2) < 0.005,
             ]
-            found.append(Candidate(logits, mask, np.array(features, np.float32), rank))
+            found.append(MaskCandidate(logits, mask, np.array(features, np.float32), rank))
     return found
 
 
@@ -105,7 +105,7 @@ def without_specks(logits: Floats) -> Floats:
     return np.where(is_speck[parts.astype(int)], -np.abs(logits), logits)
 
 
-def distinct(found: Sequence[Candidate], scores: Floats, min_score: float) -> list[int]:
+def distinct(found: Sequence[MaskCandidate], scores: Floats, min_score: float) -> list[int]:
     """The indices of the best, without those that better ones cover much of."""
     kept: list[int] = []
     taken = np.zeros((1, 1), bool)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ref_memory_ros.depth.relief import CHANNELS
+from ref_memory_ros.depth.depth_maps import CHANNELS
 
 GRID = 64, 48
 """Columns and rows of cells."""

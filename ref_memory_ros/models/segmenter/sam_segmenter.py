@@ -10,22 +10,22 @@ from scipy.special import expit
 
 from ref_memory_ros.core.geometry import area, box_of
 from ref_memory_ros.core.types import Box, Detection, Floats, Frame, Mask, Picture
-from ref_memory_ros.depth.relief import CHANNELS, Relief
-from ref_memory_ros.models.blueprint import Blueprint
-from ref_memory_ros.models.dino import DinoMap
-from ref_memory_ros.models.files import loading
-from ref_memory_ros.models.network import load_network
-from ref_memory_ros.models.runtime import Runtime
-from ref_memory_ros.models.sam import Encoding, Sam
+from ref_memory_ros.depth.depth_maps import CHANNELS, DepthMaps
+from ref_memory_ros.models.encoders.dino import DinoMap
+from ref_memory_ros.models.engines.network import load_network
+from ref_memory_ros.models.engines.network_spec import NetworkSpec
+from ref_memory_ros.models.engines.runtime import Runtime
+from ref_memory_ros.models.hub import loading
 from ref_memory_ros.models.segmenter.candidates import (
     FEATURES,
-    Candidate,
+    MaskCandidate,
     Votes,
     candidates,
     distinct,
     without_specks,
 )
 from ref_memory_ros.models.segmenter.network import RELIEF_SIZE
+from ref_memory_ros.models.segmenter.sam import Encoding, Sam
 from ref_memory_ros.models.segmenter.weights import SHIPPED, SegmenterWeights
 
 _TABLE_RANGE_M = 2.5
@@ -43,13 +43,13 @@ class Backbones:
         self.sam, self._dino = Sam(runtime), DinoMap(runtime)
 
     def inputs(self, frame: Frame, encoding: Encoding) -> list[Floats]:
-        relief = Relief.of(frame, _TABLE_RANGE_M)
+        relief = DepthMaps.of(frame, _TABLE_RANGE_M)
         maps = (
             relief.maps(RELIEF_SIZE) if relief else np.zeros((CHANNELS, *RELIEF_SIZE[::-1]), "f4")
         )
         return [encoding.middle, encoding.coarse, self._dino.encode(frame.rgb), maps[None]]
 
-    def candidates(self, encoding: Encoding, votes: Votes) -> list[Candidate]:
+    def candidates(self, encoding: Encoding, votes: Votes) -> list[MaskCandidate]:
         boxes = votes.elect()
         return candidates(votes, boxes, self.sam.in_boxes(encoding, boxes)) if len(boxes) else []
 
@@ -67,7 +67,7 @@ class SamSegmenter:
         shapes = (64, 48, 64), (256, 24, 32), (384, 18, 24), (CHANNELS, *RELIEF_SIZE[::-1])
         examples = [np.zeros((1, *shape), np.float32) for shape in shapes]
         version = hashlib.sha256(path.read_bytes()).hexdigest()
-        blueprint = Blueprint("box-votes", version, lambda: trained.votes, examples, [])
+        blueprint = NetworkSpec("box-votes", version, lambda: trained.votes, examples, [])
         self._votes = load_network(blueprint, runtime)
         self._last: tuple[Picture, Encoding] | None = None
 
@@ -102,7 +102,9 @@ class SamSegmenter:
         mask = _enlarged(without_specks(logits), rgb)
         return mask if mask.any() else None
 
-    def _best(self, found: list[Candidate], min_score: float) -> list[tuple[Candidate, float]]:
+    def _best(
+        self, found: list[MaskCandidate], min_score: float
+    ) -> list[tuple[MaskCandidate, float]]:
         features = np.reshape([each.features for each in found], (-1, FEATURES))
         scores = expit(self._judge(features) + _VOTE_WEIGHT * (features[:, 0] - _USUAL_VOTE))
         return [(found[each], float(scores[each])) for each in distinct(found, scores, min_score)]

@@ -6,16 +6,17 @@ from pathlib import Path
 import torch
 from safetensors.numpy import load_file, save_file
 
-from ref_memory_ros.core.small_network import SmallNetwork
+from ref_memory_ros.core.mlp import Mlp
+from ref_memory_ros.core.weight_files import WEIGHTS_FOLDER
 from ref_memory_ros.models.segmenter.network import BoxVotes
 
-SHIPPED = Path(__file__).parents[2] / "weights" / "segmenter.safetensors"
+SHIPPED = WEIGHTS_FOLDER / "segmenter.safetensors"
 
 
 @dataclass(frozen=True, eq=False)
 class SegmenterWeights:
     votes: BoxVotes
-    judge: SmallNetwork
+    judge: Mlp
     """From a candidate's features, the log odds that it is a whole thing."""
 
     def save(self, path: Path) -> None:
@@ -27,4 +28,4 @@ class SegmenterWeights:
     def load(cls, path: Path) -> "SegmenterWeights":
         tensors, votes = load_file(path), BoxVotes()
         votes.load_state_dict({name: torch.tensor(tensors[name]) for name in votes.state_dict()})
-        return cls(votes.eval(), SmallNetwork.named("judge", tensors))
+        return cls(votes.eval(), Mlp.named("judge", tensors))

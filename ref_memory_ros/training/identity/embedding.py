@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import nn
 
-from ref_memory_ros.core.protocols import ModelSet
+from ref_memory_ros.core.interfaces import ModelSet
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.identity.colours import BINS
-from ref_memory_ros.perception.views import cut_out_features
-from ref_memory_ros.training.clutter.room import Shot
-from ref_memory_ros.training.clutter.shots import THINGS_PER_RUN
+from ref_memory_ros.identity.colour_histogram import BINS
+from ref_memory_ros.perception.view_encoder import cut_out_features
+from ref_memory_ros.training.synthetic_tables.room import Shot
+from ref_memory_ros.training.synthetic_tables.shots import THINGS_PER_RUN
 
 _LEAST_PIXELS = 250
 _HIDDEN, _SIZE = 384, 128

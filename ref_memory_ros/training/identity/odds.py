@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ref_memory_ros.core.small_network import SmallNetwork
+from ref_memory_ros.core.mlp import Mlp
 from ref_memory_ros.core.types import Floats, Picture
-from ref_memory_ros.identity import likeness
-from ref_memory_ros.memory.gallery import Gallery
+from ref_memory_ros.identity import model
+from ref_memory_ros.identity.gallery import Gallery
 from ref_memory_ros.memory.records import StoredView
-from ref_memory_ros.perception.views import Viewer
-from ref_memory_ros.training import small_network
-from ref_memory_ros.training.identity.sets import Seen
+from ref_memory_ros.perception.view_encoder import ViewEncoder
+from ref_memory_ros.training import mlp
+from ref_memory_ros.training.identity.view_sets import TrainingView
 
 SOURCES = {"photos": 0.1, "rooms": 1.0, "baxter": 1.0}
 """How much each kind of picture counts. Many of the photos' look-alikes are all but twins."""
@@ -25,7 +25,7 @@ _STRANGERS_PER_MATCH = 200
 _UNKNOWN_M = np.full(3, np.nan)
 
 
-def fit_views(sources: Mapping[str, Sequence[Sequence[Seen]]], seed: int) -> SmallNetwork:
+def fit_views(sources: Mapping[str, Sequence[Sequence[TrainingView]]], seed: int) -> Mlp:
     """Each view is scored against galleries of random size, of every thing in its set.
 
     `sources` has the sets of each kind of picture in `SOURCES`. Each kind gets an intercept of its
@@ -39,14 +39,16 @@ def fit_views(sources: Mapping[str, Sequence[Sequence[Seen]]], seed: int) -> Sma
         rows += [np.append(features, marks) for features, _ in pairs]
         truths += [kind == "same" for _, kind in pairs]
         weights += [SOURCES[source] * _SHARES[kind] / counts[kind] for _, kind in pairs]
-    fitted = small_network.fit(np.array(rows), np.array(truths), np.array(weights), decay=1e-4)
+    fitted = mlp.fit(np.array(rows), np.array(truths), np.array(weights), decay=1e-4)
     slopes, intercepts, bias = np.split(fitted.output, [-1 - len(sources), -1])
-    return SmallNetwork(fitted.hidden[len(sources) :], np.append(slopes, bias + intercepts.mean()))
+    return Mlp(fitted.hidden[len(sources) :], np.append(slopes, bias + intercepts.mean()))
 
 
-def _pairs(seen: Sequence[Seen], random: np.random.Generator) -> Iterator[tuple[Floats, str]]:
+def _pairs(
+    seen: Sequence[TrainingView], random: np.random.Generator
+) -> Iterator[tuple[Floats, str]]:
     for asked in seen:
-        galleries: dict[object, list[Seen]] = {}
+        galleries: dict[object, list[TrainingView]] = {}
         for index in random.permutation(len(seen)):
             if seen[index] is not asked:
                 galleries.setdefault(seen[index].thing, []).append(seen[index])
@@ -66,10 +68,10 @@ def _pairs(seen: Sequence[Seen], random: np.random.Generator) -> Iterator[tuple[
         rows, starts = gallery.rows(range(len(kept)))
         size_m = _size_m(asked) if random.random() > _WITHOUT_DEPTH else _UNKNOWN_M
         known_m = [_UNKNOWN_M if own[0].track.occluded else _size_m(own[0]) for own in kept]
-        (features,) = likeness.view_features(
+        (features,) = model.view_features(
             gallery.compare([asked.track.view.embeddings], rows),
             starts,
-            likeness.Seen([asked.track.box], [asked.track.occluded], size_m[None]),
+            model.ViewGeometry([asked.track.box], [asked.track.occluded], size_m[None]),
             np.array(known_m),
             gallery.steadiness(range(len(kept))),
         )
@@ -78,11 +80,11 @@ def _pairs(seen: Sequence[Seen], random: np.random.Generator) -> Iterator[tuple[
             yield row, "same" if is_same else "alike" if is_alike else "other"
 
 
-def _size_m(seen: Seen) -> Floats:
+def _size_m(seen: TrainingView) -> Floats:
     return seen.track.solid.size_m if seen.track.solid else _UNKNOWN_M
 
 
-def fit_photos(photos: Mapping[str, Sequence[Picture]], viewer: Viewer) -> SmallNetwork:
+def fit_photos(photos: Mapping[str, Sequence[Picture]], viewer: ViewEncoder) -> Mlp:
     """`photos` has several photos of each thing, by its name. There must be two things or more."""
     owners = np.array([name for name, own in photos.items() for _ in own])
     embeddings = [viewer.embed_photo(rgb) for own in photos.values() for rgb in own]
@@ -90,5 +92,5 @@ def fit_photos(photos: Mapping[str, Sequence[Picture]], viewer: Viewer) -> Small
     first, second = np.triu_indices(len(owners), 1)
     same = owners[first] == owners[second]
     weights = np.where(same, 1 / same.sum(), _STRANGERS_PER_MATCH / (~same).sum())
-    features = likeness.photo_features(cosines)[first, second]
-    return small_network.fit(features, same, weights, decay=1e-5)
+    features = model.photo_features(cosines)[first, second]
+    return mlp.fit(features, same, weights, decay=1e-5)

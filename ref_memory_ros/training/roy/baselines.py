@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ref_memory_ros.benchmarks.grounding.paper_questions import Question, Scorer
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.evaluation.questions import Question, Scorer
 from ref_memory_ros.training.roy.vectors import Vectors, tokens
 
 Similarity = Callable[[Sequence[str], Sequence[str]], Floats]

@@ -10,7 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.training.roy.networks import Network
+from ref_memory_ros.training.roy.networks import PaperNetwork
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Provenance:
     fitted_on: frozenset[str]
 
 
-def save(network: Network, path: Path, method: str, fitted_on: Iterable[str]) -> None:
+def save(network: PaperNetwork, path: Path, method: str, fitted_on: Iterable[str]) -> None:
     """Whole or not at all, so that an interrupted run leaves no broken cache."""
     path.parent.mkdir(parents=True, exist_ok=True)
     metadata = {"method": method, "fitted_on": json.dumps(sorted(fitted_on))}
@@ -29,7 +29,7 @@ def save(network: Network, path: Path, method: str, fitted_on: Iterable[str]) ->
         Path(folder, path.name).replace(path)
 
 
-def load_into(network: Network, path: Path) -> None:
+def load_into(network: PaperNetwork, path: Path) -> None:
     try:
         network.load_state_dict(load_file(path))
     except (RuntimeError, SafetensorError) as error:

@@ -11,8 +11,8 @@ from scipy.special import log_softmax
 from torch.nn.functional import cross_entropy
 from tqdm import trange
 
-from ref_memory_ros.evaluation.questions import Labelled
-from ref_memory_ros.training.roy.networks import Network
+from ref_memory_ros.benchmarks.grounding.paper_questions import LabelledQuestion
+from ref_memory_ros.training.roy.networks import PaperNetwork
 
 _BATCH, _PATIENCE = 64, 3
 _DEVELOPMENT_SHARE, _MAX_DEVELOPMENT = 0.2, 1500
@@ -29,7 +29,11 @@ ON_TEXT, ON_PICTURES = Schedule(3e-3, 1000, 100), Schedule(1e-3, 200, 15)
 
 
 def fit(
-    network: Network, examples: Sequence[Labelled], schedule: Schedule, seed: int, label: str
+    network: PaperNetwork,
+    examples: Sequence[LabelledQuestion],
+    schedule: Schedule,
+    seed: int,
+    label: str,
 ) -> None:
     """Train in place. The starting weights are kept if no later ones are better."""
     dice = random.Random(seed)
@@ -57,8 +61,8 @@ def fit(
 
 
 def _hold_back(
-    examples: Sequence[Labelled], dice: random.Random
-) -> tuple[list[Labelled], list[Labelled]]:
+    examples: Sequence[LabelledQuestion], dice: random.Random
+) -> tuple[list[LabelledQuestion], list[LabelledQuestion]]:
     """A single group has to serve as both parts."""
     groups = sorted({each.group for each in examples})
     share = min(_DEVELOPMENT_SHARE, _MAX_DEVELOPMENT / len(examples))
@@ -67,7 +71,7 @@ def _hold_back(
     return [each for each in examples if each.group not in held] or development, development
 
 
-def _loss(network: Network, examples: Sequence[Labelled]) -> float:
+def _loss(network: PaperNetwork, examples: Sequence[LabelledQuestion]) -> float:
     scores = network.score([each.question for each in examples])
     chosen = [log_softmax(row)[each.target] for each, row in zip(examples, scores, strict=True)]
     return -float(np.mean(chosen))

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ref_memory_ros.benchmarks.grounding.paper_questions import Question
+from ref_memory_ros.benchmarks.grounding.vision_baseline import SCALE
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.evaluation.questions import Question
-from ref_memory_ros.evaluation.vision import SCALE
 from ref_memory_ros.training.roy.encoders import Encoder
 from ref_memory_ros.training.roy.vectors import Vectors
 
@@ -18,7 +18,7 @@ _COREFERENCE_SCALE = 4.0
 _OFFSET = 50.0
 
 
-class Network(nn.Module):
+class PaperNetwork(nn.Module):
     """Questions in; the logits of all their candidates out, one after another."""
 
     def score(self, questions: Sequence[Question]) -> list[Floats]:
@@ -28,7 +28,7 @@ class Network(nn.Module):
         return [row.numpy() for row in torch.cat(batches).double().split(counts)]
 
 
-class Coreference(Network):
+class CoreferenceNetwork(PaperNetwork):
     """W_coref · (f(query) ⊙ f(past)), with one encoder f for both."""
 
     def __init__(self, encoder: Encoder) -> None:
@@ -64,10 +64,10 @@ class Visual(nn.Module):
         return torch.tensor(np.concatenate(products), dtype=torch.float32) * len(self.weights)
 
 
-class Addition(Network):
+class Addition(PaperNetwork):
     """W_vis · f_vis + W_coref · f_coref, trained end to end."""
 
-    def __init__(self, visual: Visual, coreference: Coreference) -> None:
+    def __init__(self, visual: Visual, coreference: CoreferenceNetwork) -> None:
         super().__init__()
         self.visual, self.coreference = visual, coreference
 
@@ -76,7 +76,7 @@ class Addition(Network):
         return seen + self.coreference.forward(questions)
 
 
-class Concatenation(Network):
+class Concatenation(PaperNetwork):
     """W_1 ReLU(W_2 ReLU([f_vis, f_coref])). Only W_1 and W_2 are trained on pictures.
 
     The first ReLU would drop the negative half of each product, which frozen encoders cannot make
@@ -84,7 +84,7 @@ class Concatenation(Network):
     layers from nothing: two hidden units start as the two scores, and the output as their sum.
     """
 
-    def __init__(self, visual: Visual, coreference: Coreference) -> None:
+    def __init__(self, visual: Visual, coreference: CoreferenceNetwork) -> None:
         super().__init__()
         self.visual = visual.requires_grad_(False)
         self.coreference = coreference.requires_grad_(False)

@@ -6,11 +6,11 @@ from itertools import chain
 import numpy as np
 from scipy.special import softmax
 
-from ref_memory_ros.core.protocols import ModelSet
-from ref_memory_ros.evaluation.episodes import DataSet
-from ref_memory_ros.evaluation.folds import fixed
-from ref_memory_ros.evaluation.questions import Labelled, Question, Scorer
-from ref_memory_ros.evaluation.trials import Trials
+from ref_memory_ros.benchmarks.common.episodes import DataSet
+from ref_memory_ros.benchmarks.grounding.conditions import Conditions
+from ref_memory_ros.benchmarks.grounding.cross_validation import fixed
+from ref_memory_ros.benchmarks.grounding.paper_questions import LabelledQuestion, Question, Scorer
+from ref_memory_ros.core.interfaces import ModelSet
 from ref_memory_ros.grounding.types import Candidate, Request, Scores
 from ref_memory_ros.training.roy.vectors import Vectors
 
@@ -47,14 +47,14 @@ class _Recorder:
         return Scores(np.full(len(request.candidates), 1 / len(request.candidates)))
 
 
-def record(data: DataSet, models: ModelSet, vectors: Vectors) -> Sequence[Labelled]:
+def record(data: DataSet, models: ModelSet, vectors: Vectors) -> Sequence[LabelledQuestion]:
     """Both kinds of example that the paper trains on: same user, and across users."""
     recorder, examples = _Recorder(), []
-    trials = Trials(data, fixed(recorder, ""), models, seed=0, quiet=True)
+    trials = Conditions(data, fixed(recorder, ""), models, seed=0, quiet=True)
     for outcome in chain(trials.in_order(), trials.across_users()):
         request = recorder.requests[-1]
         ids = [candidate.id for candidate in request.candidates]
         if outcome.target_id in ids:
             question = as_question(request, vectors)
-            examples.append(Labelled(question, ids.index(outcome.target_id), outcome.group))
+            examples.append(LabelledQuestion(question, ids.index(outcome.target_id), outcome.group))
     return examples

@@ -7,19 +7,19 @@ from pathlib import Path
 import torch
 from tqdm import tqdm
 
+from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
+from ref_memory_ros.benchmarks.common.episodes import DataSet, Episode
+from ref_memory_ros.benchmarks.grounding.paper_questions import LabelledQuestion, text_questions
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.evaluation.cache import CachedModels
-from ref_memory_ros.evaluation.episodes import DataSet, Episode
-from ref_memory_ros.evaluation.questions import Labelled, text_questions
-from ref_memory_ros.models.files import default_cache
+from ref_memory_ros.models.hub import default_cache
 from ref_memory_ros.training.roy import files
 from ref_memory_ros.training.roy.encoders import Attention, BiLstmMax, Encoder, Lstm, Pretrained
 from ref_memory_ros.training.roy.fitting import ON_PICTURES, ON_TEXT, fit
 from ref_memory_ros.training.roy.networks import (
     Addition,
     Concatenation,
-    Coreference,
-    Network,
+    CoreferenceNetwork,
+    PaperNetwork,
     Visual,
 )
 from ref_memory_ros.training.roy.ranker import record
@@ -31,7 +31,7 @@ COREFERENCE: dict[str, Callable[[Vectors], Encoder]] = {
     "coref-attention": Attention,
     "coref-sentence": Pretrained,
 }
-JOINT: dict[str, Callable[[Visual, Coreference], Network]] = {
+JOINT: dict[str, Callable[[Visual, CoreferenceNetwork], PaperNetwork]] = {
     "joint-add": Addition,
     "joint-concat": Concatenation,
 }
@@ -45,10 +45,10 @@ class PaperTrainer:
     def __init__(self, models: CachedModels, seed: int) -> None:
         self.vectors = Vectors(models)
         self._models, self._seed = models, seed
-        self._texts: dict[tuple[Episode, ...], tuple[list[Labelled], str]] = {}
-        self._played: dict[tuple[Path, tuple[Episode, ...]], Sequence[Labelled]] = {}
+        self._texts: dict[tuple[Episode, ...], tuple[list[LabelledQuestion], str]] = {}
+        self._played: dict[tuple[Path, tuple[Episode, ...]], Sequence[LabelledQuestion]] = {}
 
-    def on_text(self, name: str, texts: Sequence[Episode]) -> Coreference:
+    def on_text(self, name: str, texts: Sequence[Episode]) -> CoreferenceNetwork:
         """The first stage. Without pictures, a joint model can train only its coreference part."""
         name = _IN_JOINT if name in JOINT else name
         examples, digest = self._text_examples(tuple(texts))
@@ -60,7 +60,7 @@ class PaperTrainer:
             files.save(network, path, name, (each.id for each in texts))
         return network
 
-    def fit(self, name: str, texts: Sequence[Episode], sets: Sequence[DataSet]) -> Network:
+    def fit(self, name: str, texts: Sequence[Episode], sets: Sequence[DataSet]) -> PaperNetwork:
         """Both stages. The result depends on these episodes and on no others."""
         network = self._whole(name, self.on_text(name, texts))
         examples = [example for each in sets for example in self._picture_examples(each)]
@@ -69,19 +69,19 @@ class PaperTrainer:
         fit(network, examples, ON_PICTURES, self._seed, f"{name} on pictures")
         return network
 
-    def load(self, name: str, path: Path) -> Network:
+    def load(self, name: str, path: Path) -> PaperNetwork:
         network = self._whole(name, self._coreference(_IN_JOINT if name in JOINT else name))
         files.load_into(network, path)
         return network
 
-    def _coreference(self, name: str) -> Coreference:
+    def _coreference(self, name: str) -> CoreferenceNetwork:
         # Loading a pretrained model may draw random numbers, so it happens before the seeding.
         COREFERENCE[name](self.vectors)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self._seed)
-            return Coreference(COREFERENCE[name](self.vectors))
+            return CoreferenceNetwork(COREFERENCE[name](self.vectors))
 
-    def _whole(self, name: str, coreference: Coreference) -> Network:
+    def _whole(self, name: str, coreference: CoreferenceNetwork) -> PaperNetwork:
         if name not in JOINT:
             return coreference
         visual = Visual(self.vectors)
@@ -89,7 +89,7 @@ class PaperTrainer:
             torch.manual_seed(self._seed)
             return JOINT[name](visual, coreference)
 
-    def _text_examples(self, texts: tuple[Episode, ...]) -> tuple[list[Labelled], str]:
+    def _text_examples(self, texts: tuple[Episode, ...]) -> tuple[list[LabelledQuestion], str]:
         """With a digest of all that shapes the first stage: data, seed, models and this code."""
         if texts not in self._texts:
             examples = list(text_questions(texts, self._seed))
@@ -100,11 +100,11 @@ class PaperTrainer:
             self._texts[texts] = examples, hashlib.sha256(repr(made_of).encode()).hexdigest()[:16]
         return self._texts[texts]
 
-    def _picture_examples(self, data: DataSet) -> list[Labelled]:
+    def _picture_examples(self, data: DataSet) -> list[LabelledQuestion]:
         groups: dict[str, list[Episode]] = {}
         for episode in data.episodes:
             groups.setdefault(episode.group, []).append(episode)
-        examples: list[Labelled] = []
+        examples: list[LabelledQuestion] = []
         for episodes in tqdm(groups.values(), desc="playing episodes", leave=False, disable=None):
             key = data.folder, tuple(episodes)
             if key not in self._played:

@@ -7,16 +7,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ref_memory_ros.core.protocols import TextEncoder
-from ref_memory_ros.core.settings import RuntimeSettings
+from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
+from ref_memory_ros.core.interfaces import TextEncoder
+from ref_memory_ros.core.settings.session import RuntimeSettings
+from ref_memory_ros.core.text import words
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.evaluation.cache import CachedModels
-from ref_memory_ros.language.text import words
-from ref_memory_ros.models import paraphrases, word_vectors
-from ref_memory_ros.models.runtime import choose_runtime
+from ref_memory_ros.models.encoders import paraphrases, word_vectors
+from ref_memory_ros.models.engines.runtime import choose_runtime
 
 
-class Table:
+class EmbeddingTable:
     """Keeps every embedding in memory, since training asks for each many times."""
 
     def __init__(self, encoder: TextEncoder) -> None:
@@ -42,10 +42,14 @@ class Vectors:
 
     def __init__(self, models: CachedModels) -> None:
         paraphraser = cache(lambda: paraphrases.Paraphrases(choose_runtime(RuntimeSettings())))
-        self.sentences = Table(models.sentences())  # For InferSent.
-        self.captions = Table(models.captions())  # For CMN.
-        self.paraphrases = Table(models.cached(paraphrases.NAME, paraphraser))  # For Paragram.
-        self.words = Table(models.cached(word_vectors.NAME, cache(word_vectors.WordVectors)))
+        self.sentences = EmbeddingTable(models.sentences())  # For InferSent.
+        self.captions = EmbeddingTable(models.captions())  # For CMN.
+        self.paraphrases = EmbeddingTable(
+            models.cached(paraphrases.NAME, paraphraser)
+        )  # For Paragram.
+        self.words = EmbeddingTable(
+            models.cached(word_vectors.NAME, cache(word_vectors.WordVectors))
+        )
 
 
 def tokens(phrase: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""What several benchmarks share: the episode format, cached embeddings and intervals."""

@@ -1,0 +1,89 @@
+"""Models whose embeddings are kept on disk, so that a benchmark pays for each only once."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ref_memory_ros.core.interfaces import (
+    Detector,
+    InstanceEncoder,
+    PictureEncoder,
+    Segmenter,
+    TextEncoder,
+)
+from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.core.types import Floats, Picture
+from ref_memory_ros.models.encoders import sentences, siglip
+from ref_memory_ros.models.hub import default_cache
+from ref_memory_ros.models.loader import Models
+
+
+class CachedEncoder:
+    """Loads its model only if something is missing."""
+
+    def __init__(
+        self, database: sqlite3.Connection, name: str, variant: str, load: Callable[[], Any]
+    ) -> None:
+        self.name = name
+        self._database = database
+        self._prefix = f"{name} {variant} ".encode()
+        self._load = load
+
+    def embed(self, items: Sequence[str] | Sequence[Picture]) -> Floats:
+        keys = [self._key(item) for item in items]
+        rows = {key: self._read(key) for key in keys}
+        missing = {key: item for key, item in zip(keys, items, strict=True) if rows[key] is None}
+        if missing:
+            made = self._load().embed(list(missing.values())).astype("<f4")
+            new = {key: row.tobytes() for key, row in zip(missing, made, strict=True)}
+            with self._database:
+                self._database.executemany("REPLACE INTO embeddings VALUES (?, ?)", new.items())
+            rows |= new
+        return np.array([np.frombuffer(rows[key] or b"", "<f4") for key in keys])
+
+    def _key(self, item: str | Picture) -> bytes:
+        data = item.encode() if isinstance(item, str) else str(item.shape).encode() + item.tobytes()
+        return hashlib.sha256(self._prefix + data).digest()
+
+    def _read(self, key: bytes) -> bytes | None:
+        row = self._database.execute(
+            "SELECT vector FROM embeddings WHERE key = ?", [key]
+        ).fetchone()
+        return row[0] if row else None
+
+
+class CachedModels:
+    def __init__(self, settings: Settings, folder: Path | None = None) -> None:
+        folder = (folder or default_cache()).expanduser()
+        folder.mkdir(parents=True, exist_ok=True)
+        self._models = Models(settings)
+        self._database = sqlite3.connect(folder / "embeddings.db", timeout=60)
+        self._database.executescript(
+            "PRAGMA synchronous = OFF;"
+            "CREATE TABLE IF NOT EXISTS embeddings (key BLOB PRIMARY KEY, vector BLOB);"
+        )
+
+    def cached(self, name: str, load: Callable[[], Any]) -> CachedEncoder:
+        return CachedEncoder(self._database, name, str(self._models.runtime), load)
+
+    def detector(self) -> Detector | None:
+        return self._models.detector()
+
+    def segmenter(self) -> Segmenter | None:
+        return self._models.segmenter()
+
+    def pictures(self) -> PictureEncoder:
+        return self.cached(siglip.NAME, self._models.pictures)
+
+    def instances(self) -> InstanceEncoder:
+        return self._models.instances()
+
+    def captions(self) -> TextEncoder:
+        return self.cached(siglip.NAME, self._models.captions)
+
+    def sentences(self) -> TextEncoder:
+        return self.cached(sentences.NAME, self._models.sentences)

@@ -1,0 +1,1 @@
+"""`benchmark dialogue`: references in conversation, beside Willemsen et al. (2023)."""

@@ -1,0 +1,66 @@
+"""Episodes whose messages have marked mentions, as in A Game Of Sorts."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from ref_memory_ros.benchmarks.common.episodes import Episode, Turn, episode_file
+from ref_memory_ros.io.json_lines import read_json_lines
+from ref_memory_ros.language.transcript import Excerpt, Line, Span
+
+
+class Marked(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    start: int
+    end: int
+    targets: tuple[str, ...] = Field(min_length=1)
+    descriptions: dict[str, str] = {}
+    """The authors', by method and window: `gpt3_7`, `gt_manual_3`, ..."""
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+
+class Message(Turn):
+    mentions: tuple[Marked, ...] = ()
+
+    @property
+    def line(self) -> Line:
+        return Line(self.speaker or "", self.text)
+
+    @model_validator(mode="after")
+    def _spans_fit(self) -> "Message":
+        for each in self.mentions:
+            if not 0 <= each.start < each.end <= len(self.text):
+                raise ValueError(f"the span {each.span} is not within the text")
+        return self
+
+
+class Dialogue(Episode):
+    turns: tuple[Message, ...]
+
+    @property
+    def has_pictures(self) -> bool:
+        return all(thing.image for thing in self.objects)
+
+    def excerpts(self, window: int, kind: str = "one") -> Iterator[tuple[Excerpt, Marked]]:
+        """Every mention, with the `window` messages before its own."""
+        lines = [turn.line for turn in self.turns]
+        for index, turn in enumerate(self.turns):
+            earlier = lines[max(index - window, 0) : index]
+            for marked in turn.mentions:
+                yield Excerpt(earlier, turn.line, marked.span, kind), marked
+
+    @model_validator(mode="after")
+    def _targets_exist(self) -> "Dialogue":
+        meant = {t for turn in self.turns for each in turn.mentions for t in each.targets}
+        if unknown := meant - {thing.id for thing in self.objects}:
+            raise ValueError(f"a mention means {min(unknown)!r}, which is no object's id")
+        return self
+
+
+def read_dialogues(folder: Path) -> Sequence[Dialogue]:
+    return read_json_lines(episode_file(folder), Dialogue)

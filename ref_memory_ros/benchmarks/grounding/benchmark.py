@@ -1,0 +1,148 @@
+"""The grounding benchmark's figures. Shares are from 0 to 1; each is an `Estimate`."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from ref_memory_ros.benchmarks.common.confidence_intervals import (
+    Estimate,
+    by_history,
+    calibration_error,
+    estimate,
+)
+from ref_memory_ros.benchmarks.grounding.conditions import Conditions
+from ref_memory_ros.benchmarks.grounding.cross_validation import Method, fixed
+from ref_memory_ros.benchmarks.grounding.dataset import Playable
+from ref_memory_ros.benchmarks.grounding.player import HALF_CORRECTING, SILENT, Outcome
+from ref_memory_ros.benchmarks.grounding.vision_baseline import VisionRanker
+from ref_memory_ros.core.interfaces import ModelSet
+from ref_memory_ros.grounding.text_embeddings import TextVectors
+
+Figures = dict[str, Any]
+ACROSS_USERS = (
+    "The history is one other episode with the same objects, taught in full; the episode's own "
+    "turns are never stored. Not applicable without named speakers and such an episode."
+)
+CURVE = ("0", "1", "2", "3", "4", "5+")
+
+
+class GroundingBenchmark:
+    def __init__(self, sets: Sequence[Playable], models: ModelSet, seed: int) -> None:
+        self._sets, self._models, self._seed = sets, models, seed
+
+    def run(self, methods: Mapping[str, Method], in_depth: Iterable[str] = ()) -> Figures:
+        """Table 2 for every method, and for those named `in_depth` all the other trials."""
+        return {
+            "seed": self._seed,
+            "across_users": ACROSS_USERS,
+            "sets": {each.name: _describe(each) for each in self._sets},
+            "methods": {
+                name: self._measure(method, name in in_depth) for name, method in methods.items()
+            },
+        }
+
+    def _measure(self, method: Method, in_depth: bool) -> Figures:
+        figures: Figures = {"fitting": method.fitting, "sets": {}}
+        vision = fixed(VisionRanker(TextVectors(self._models.captions())), "")
+        firsts: list[tuple[Outcome, Outcome]] = []
+        for each in self._sets:
+            trials = Conditions(each, method, self._models, self._seed)
+            taught = list(trials.in_order())
+            figures["sets"][each.name] = self._accuracy(taught, list(trials.across_users()))
+            if in_depth:
+                seen = list(Conditions(each, vision, self._models, self._seed).in_order())
+                own = [pair for pair in zip(taught, seen, strict=True) if _is_first(pair[0])]
+                firsts += own
+                figures["sets"][each.name] |= {
+                    "first_mentions": self._against_vision(own),
+                    **self._behaviour(trials, taught, seen),
+                }
+        if in_depth:
+            figures["pooled"] = {"first_mentions": self._against_vision(firsts)}
+        return figures
+
+    def _accuracy(self, taught: Sequence[Outcome], across: Sequence[Outcome]) -> Figures:
+        rows = ((each.group, each.past_expressions, each.is_right) for each in taught)
+        last = len(CURVE) - 1
+        return {
+            "same_user": by_history(rows, self._seed),
+            "across_users": self._top1(across) if across else None,
+            "curve": {
+                label: self._top1(o for o in taught if min(o.past_expressions, last) == past)
+                for past, label in enumerate(CURVE)
+            },
+        }
+
+    def _behaviour(
+        self, trials: Conditions, taught: Sequence[Outcome], seen: Sequence[Outcome]
+    ) -> Figures:
+        shuffled, twice = trials.shuffled(), trials.said_twice()
+        # Each group has the same turns in both runs, so the mean of these is the paired change.
+        change = [(o.group, 2.0 * o.is_right) for o in shuffled]
+        change += [(o.group, -2.0 * o.is_right) for o in taught]
+        figures = {
+            **self._acting(taught),
+            "calibration_error": calibration_error(
+                [each.answer.ranking[0][1] for each in taught], [each.is_right for each in taught]
+            ),
+            "shuffled": {
+                "top1": self._top1(shuffled),
+                "change": {**estimate(change, self._seed), "count": len(taught)},
+            },
+            "said_twice": {
+                "same_object": self._agreement(twice, lambda o: o.answer.ranking[0][0]),
+                "same_action": self._agreement(twice, lambda o: o.answer.object_id),
+            },
+            "absent_not_acted_on": {
+                "before_history": self._refusals(trials.absent(taught=False)),
+                "after_history": self._refusals(trials.absent(taught=True)),
+            },
+        }
+        for name, user in (("no_corrections", SILENT), ("half_corrected", HALF_CORRECTING)):
+            outcomes = list(trials.in_order(user))
+            pairs = list(zip(outcomes, seen, strict=True))
+            figures[name] = self._against_vision(pairs) | self._acting(outcomes)
+        return figures
+
+    def _top1(self, outcomes: Iterable[Outcome]) -> Estimate:
+        return estimate(((each.group, each.is_right) for each in outcomes), self._seed)
+
+    def _acting(self, outcomes: Sequence[Outcome]) -> Figures:
+        return {
+            "right_when_acting": self._top1(each for each in outcomes if each.acted),
+            "acted_on": estimate(((each.group, each.acted) for each in outcomes), self._seed),
+        }
+
+    def _against_vision(self, pairs: Sequence[tuple[Outcome, Outcome]]) -> Figures:
+        gains = ((own.group, own.is_right - seen.is_right) for own, seen in pairs)
+        return {
+            "top1": self._top1(own for own, _ in pairs),
+            "vision": self._top1(seen for _, seen in pairs),
+            "difference": estimate(gains, self._seed),
+        }
+
+    def _agreement(
+        self, pairs: Sequence[tuple[Outcome, Outcome]], of: Callable[[Outcome], int | None]
+    ) -> Estimate:
+        return estimate(((one.group, of(one) == of(two)) for one, two in pairs), self._seed)
+
+    def _refusals(self, sources: dict[str, list[Outcome]]) -> Figures:
+        together = [outcome for outcomes in sources.values() for outcome in outcomes]
+        return {
+            name: estimate(((each.group, not each.acted) for each in outcomes), self._seed)
+            for name, outcomes in (sources | {"together": together}).items()
+        }
+
+
+def _is_first(outcome: Outcome) -> bool:
+    return outcome.past_expressions == 0
+
+
+def _describe(data: Playable) -> Figures:
+    turns = [turn for episode in data.episodes for turn in episode.turns]
+    return {
+        "episodes": len(data.episodes),
+        "groups": len({episode.group for episode in data.episodes}),
+        "scored_turns": sum(turn.target is not None for turn in turns),
+        "turns_without_target": sum(turn.target is None for turn in turns),
+        "skipped_episodes": data.skipped,
+    }

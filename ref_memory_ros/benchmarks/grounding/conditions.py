@@ -1,0 +1,108 @@
+"""The ways in which the grounding benchmark plays one set with one method."""
+
+import random
+from collections.abc import Iterator, Sequence
+
+from tqdm import tqdm
+
+from ref_memory_ros.benchmarks.common.episodes import DataSet, Episode
+from ref_memory_ros.benchmarks.grounding import absent_requests
+from ref_memory_ros.benchmarks.grounding.cross_validation import Method
+from ref_memory_ros.benchmarks.grounding.player import (
+    TEACHER,
+    EpisodePlayer,
+    Outcome,
+    User,
+    shuffled,
+)
+from ref_memory_ros.core.interfaces import ModelSet
+
+_PROBES = 10
+
+
+class Conditions:
+    """Each trial starts every episode with an empty memory."""
+
+    def __init__(
+        self, data: DataSet, method: Method, models: ModelSet, seed: int, quiet: bool = False
+    ) -> None:
+        self._data, self._method, self._models, self._seed = data, method, models, seed
+        self._quiet = quiet
+
+    def in_order(self, user: User = TEACHER) -> Iterator[Outcome]:
+        for episode, stage, dice in self._stages("in order"):
+            yield from stage.play(episode.turns, user, dice)
+
+    def shuffled(self) -> list[Outcome]:
+        return [
+            outcome
+            for episode, stage, dice in self._stages("shuffled")
+            for outcome in stage.play(shuffled(episode, dice), TEACHER, dice)
+        ]
+
+    def said_twice(self) -> list[tuple[Outcome, Outcome]]:
+        """Each command is repeated at once, with no correction in between."""
+        pairs = []
+        for episode, stage, dice in self._stages("said twice"):
+            for turn in episode.turns:
+                first = [] if turn.target is None else [stage.ask(turn)]
+                pairs += list(zip(first, list(stage.play([turn], TEACHER, dice)), strict=True))
+        return pairs
+
+    def across_users(self) -> Iterator[Outcome]:
+        """Strangers teach a whole episode; then this one is asked, and none of it is stored.
+
+        Empty where speakers are unknown, or no two episodes have the same objects.
+        """
+        others = {each: other for each in self._data.episodes if (other := self._strangers(each))}
+        for episode, stage, dice in self._stages("across users", list(others)):
+            # Speakers are named within an episode: one game's "A" is not another's.
+            history = [
+                turn.model_copy(update={"speaker": f"stranger {turn.speaker}"})
+                for turn in others[episode].turns
+            ]
+            list(stage.play(history, TEACHER, dice))
+            for turn in episode.turns:
+                if turn.target is None:
+                    stage.session.hear(turn.text, turn.speaker)
+                else:
+                    yield stage.ask(turn, learn=False)
+
+    def absent(self, taught: bool) -> dict[str, list[Outcome]]:
+        """Requests for kinds that are not there: the same ones, with the history or without."""
+        found: dict[str, list[Outcome]] = {"made_up": [], "borrowed": []}
+        for episode, stage, dice in self._stages("absent kinds"):
+            others = [each for each in self._data.episodes if each.group != episode.group]
+            probes = {
+                "made_up": absent_requests.made_up(
+                    episode, absent_requests.TEST_KINDS, _PROBES, dice
+                ),
+                "borrowed": absent_requests.borrowed(episode, others, _PROBES, dice),
+            }
+            list(stage.play(episode.turns if taught else [], TEACHER, dice))
+            for source, turns in probes.items():
+                found[source] += [stage.ask(turn, learn=False) for turn in turns]
+        return found
+
+    def _strangers(self, episode: Episode) -> Episode | None:
+        """The next episode, going round, in which named speakers talk of the same objects."""
+        alike = [
+            each
+            for each in self._data.episodes
+            if each.group == episode.group
+            and set(each.objects) == set(episode.objects)
+            and all(turn.speaker for turn in each.turns if turn.target is not None)
+        ]
+        if len(alike) < 2 or episode not in alike:
+            return None
+        return alike[(alike.index(episode) + 1) % len(alike)]
+
+    def _stages(
+        self, doing: str, only: Sequence[Episode] | None = None
+    ) -> Iterator[tuple[Episode, EpisodePlayer, random.Random]]:
+        label = f"{self._data.folder.name}: {doing}"
+        episodes = self._data.episodes if only is None else only
+        for episode in tqdm(episodes, desc=label, leave=False, disable=self._quiet or None):
+            ranker = self._method.ranker_for(episode)
+            with EpisodePlayer(self._data.folder, episode, self._models, ranker) as stage:
+                yield episode, stage, random.Random(f"{self._seed} {episode.id}")

@@ -1,0 +1,106 @@
+"""Roy et al.'s STANDARD and HARD splits, on episodes that need no pictures."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from ref_memory_ros.benchmarks.common.confidence_intervals import Estimate, by_history
+from ref_memory_ros.benchmarks.common.episodes import Episode
+from ref_memory_ros.benchmarks.grounding.paper_questions import (
+    LabelledQuestion,
+    Scorer,
+    phrases_by_object,
+    text_questions,
+)
+from ref_memory_ros.core.errors import InputError
+from ref_memory_ros.core.text import singular, word_set, words
+from ref_memory_ros.grounding.scores.vocabulary import COLOURS, KINDS
+
+FitText = Callable[[Sequence[Episode]], Scorer]
+_TEST_SHARE, _HELD_OUT_SHARE = 0.2, 0.5
+_LINKS = word_set(
+    "of with without in on at to by from near next behind under above beside between that which "
+    "who is"
+)
+# People go by so many words that holding some out would leave their kind well known.
+_PEOPLE = word_set("person man woman child boy girl baby kid lady guy player hand arm")
+_NOUNS = frozenset(map(singular, KINDS)) - frozenset(COLOURS)
+
+
+@dataclass(frozen=True)
+class Split:
+    held_out: frozenset[str]
+    """Nouns that no expression in `hard_training` contains."""
+    hard_training: Sequence[Episode]
+    standard_training: Sequence[Episode]
+    """As many episodes, drawn without regard to the nouns."""
+    test: Sequence[LabelledQuestion]
+    hard_test: Sequence[LabelledQuestion]
+    """The part of `test` whose query has a held-out head noun."""
+
+
+def head_noun(phrase: str) -> str | None:
+    """The last known kind of thing before the first preposition or clause."""
+    opening = takewhile(lambda word: word not in _LINKS, words(phrase))
+    nouns = [noun for noun in map(singular, opening) if noun in _NOUNS or noun in _PEOPLE]
+    return nouns[-1] if nouns and _PEOPLE.isdisjoint(nouns) else None
+
+
+def split(episodes: Sequence[Episode], seed: int) -> Split:
+    dice = random.Random(seed)
+    groups = sorted({episode.group for episode in episodes})
+    tested = set(dice.sample(groups, round(_TEST_SHARE * len(groups))))
+    test = list(text_questions([each for each in episodes if each.group in tested], seed))
+    heads = [head_noun(each.question.query) for each in test]
+    counts = Counter(filter(None, heads))
+    held_out: set[str] = set()
+    for noun in dice.sample(sorted(counts), len(counts)):
+        if sum(counts[each] for each in held_out) < _HELD_OUT_SHARE * counts.total():
+            held_out.add(noun)
+    rest = [each for each in episodes if each.group not in tested]
+    unseen = [each for each in rest if held_out.isdisjoint(_words(each))]
+    if not held_out or not unseen:
+        raise InputError(
+            f"These {len(episodes)} episodes are too few or too alike to hold kinds of thing out. "
+            "It takes many scenes, each with two or more objects that are referred to."
+        )
+    hard_test = [each for each, head in zip(test, heads, strict=True) if head in held_out]
+    return Split(frozenset(held_out), unseen, dice.sample(rest, len(unseen)), test, hard_test)
+
+
+def run(episodes: Sequence[Episode], methods: Mapping[str, FitText], seed: int) -> dict[str, Any]:
+    """`hard_nouns_seen` is the STANDARD model on HARD's queries: only the training differs."""
+    parts, results = split(episodes, seed), {}
+    for name, fit in tqdm(methods.items(), desc="methods", leave=False, disable=None):
+        standard, hard = fit(parts.standard_training), fit(parts.hard_training)
+        results[name] = {
+            "standard": _accuracy(standard, parts.test, seed),
+            "hard": _accuracy(hard, parts.hard_test, seed),
+            "hard_nouns_seen": _accuracy(standard, parts.hard_test, seed),
+        }
+    return {
+        "seed": seed,
+        "training_episodes": len(parts.hard_training),
+        "held_out_nouns": sorted(parts.held_out),
+        "methods": results,
+    }
+
+
+def _accuracy(scorer: Scorer, test: Sequence[LabelledQuestion], seed: int) -> dict[str, Estimate]:
+    scores = scorer([each.question for each in test])
+    rows = (
+        (each.group, each.question.pasts[each.target] is not None, np.argmax(row) == each.target)
+        for each, row in zip(test, scores, strict=True)
+    )
+    return {name: each for name, each in by_history(rows, seed).items() if name != "2+"}
+
+
+def _words(episode: Episode) -> set[str]:
+    said = phrases_by_object(episode).values()
+    return {singular(word) for phrases in said for phrase in phrases for word in words(phrase)}

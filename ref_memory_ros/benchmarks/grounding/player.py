@@ -1,0 +1,97 @@
+"""Plays episodes through a Session, as a user who corrects always, sometimes or never."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from ref_memory_ros.benchmarks.common.episodes import Episode, Turn
+from ref_memory_ros.core.errors import InputError
+from ref_memory_ros.core.interfaces import ModelSet
+from ref_memory_ros.core.pictures import read_picture
+from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.grounding.types import Answer, Ranker
+from ref_memory_ros.session import Session
+
+_picture = lru_cache(maxsize=512)(read_picture)
+
+
+@dataclass(frozen=True)
+class User:
+    confirms: bool = True
+    """Teaches the true object after every turn, right or wrong."""
+    corrects: float = 1.0
+    """Otherwise: the share of errors and questions after which it does."""
+
+
+TEACHER, HALF_CORRECTING, SILENT = User(), User(False, 0.5), User(False, 0.0)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    group: str
+    turn: Turn
+    answer: Answer
+    target_id: int | None
+    """None when what was asked for is not there."""
+    past_expressions: int
+    """How many earlier turns had this target."""
+
+    @property
+    def is_right(self) -> bool:
+        return bool(self.answer.ranking) and self.answer.ranking[0][0] == self.target_id
+
+    @property
+    def acted(self) -> bool:
+        return self.answer.status == "grounded"
+
+
+class EpisodePlayer:
+    """A fresh memory holding one episode's objects. Labels reach it only as corrections."""
+
+    def __init__(self, folder: Path, episode: Episode, models: ModelSet, ranker: Ranker) -> None:
+        self.session = Session(None, Settings(), models, ranker, clock=lambda: 0.0)
+        self._episode = episode
+        self._ids = {}
+        for thing in episode.objects:
+            if thing.image is None:
+                raise InputError(f"Object {thing.id} of episode {episode.id} has no image.")
+            rgb = _picture(folder.expanduser() / thing.image)
+            self._ids[thing.id] = self.session.add_object(rgb, thing.box)
+        self._past = dict.fromkeys(self._ids, 0)
+
+    def __enter__(self) -> "EpisodePlayer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.session.close()
+
+    def play(self, turns: Sequence[Turn], user: User, dice: random.Random) -> Iterator[Outcome]:
+        for turn in turns:
+            if turn.target is None:
+                self.session.hear(turn.text, turn.speaker)
+                continue
+            outcome = self.ask(turn)
+            yield outcome
+            succeeded = outcome.acted and outcome.is_right
+            if user.confirms or (not succeeded and dice.random() < user.corrects):
+                self.session.correct(outcome.answer.id, self._ids[turn.target])
+            self._past[turn.target] += 1
+
+    def ask(self, turn: Turn, learn: bool = True) -> Outcome:
+        among = turn.candidates and [self._ids[each] for each in turn.candidates]
+        answer = self.session.ground(turn.text, turn.speaker, among or None, learn=learn)
+        target = turn.target or ""
+        return Outcome(
+            self._episode.group, turn, answer, self._ids.get(target), self._past.get(target, 0)
+        )
+
+
+def is_scored(episode: Episode) -> bool:
+    """With a single object there is nothing to get wrong."""
+    return len(episode.objects) > 1
+
+
+def shuffled(episode: Episode, dice: random.Random) -> list[Turn]:
+    return dice.sample(episode.turns, len(episode.turns))

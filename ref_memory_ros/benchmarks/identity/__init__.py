@@ -1,0 +1,1 @@
+"""`benchmark identity`: whether objects keep their IDs on a simulated table."""

@@ -1,0 +1,227 @@
+"""Scores how well objects keep their IDs through what happens on a simulated table."""
+
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from ref_memory_ros.benchmarks.detection import MIN_IOU
+from ref_memory_ros.benchmarks.identity.table_events import ON_TABLE, EventFrame, TableEvents
+from ref_memory_ros.core.errors import InputError
+from ref_memory_ros.core.geometry import iou
+from ref_memory_ros.core.interfaces import ModelSet
+from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.core.types import Box, SeenObject, Track, TrackedFrame
+from ref_memory_ros.perception.pipeline import Perceiver
+from ref_memory_ros.session import Session
+from ref_memory_ros.sim.generated import generate_items, twin_of
+from ref_memory_ros.sim.items import Item
+
+_ITEMS, _LOOK_ALIKES = 12, 3
+_EPISODE = {
+    "arrival": _ITEMS - ON_TABLE,
+    "occlusion": 4,
+    "leave_and_return": 2,
+    "long_absence": 4,
+    "move_while_hidden": 6,
+    "swap_while_hidden": 2,
+    "turn": 6,
+    "pick": 2,
+    "light": 2,
+    "camera": 2,
+    "restart_perception": 1,
+    "restart_grounding": 1,
+}
+_TWIN_EPISODE = (
+    *("light", "move_while_hidden", "shuffle_while_hidden", "camera"),
+    *("restart_grounding", "occlusion", "restart_perception"),
+)
+_EVENTS_PER_TWIN_EPISODE = 50
+_NAME = "my lucky one"
+
+
+@dataclass(frozen=True, eq=False)
+class PerceivedFrame:
+    """What perception made of a step, beside the truth."""
+
+    sight: TrackedFrame
+    boxes: Mapping[str, Box]
+    event: str
+    subjects: Sequence[str]
+
+
+Episode = tuple[Sequence[str], Iterable[PerceivedFrame]]
+"""The names of its twins, if it has any, and what happens in it."""
+
+
+class Tally:
+    """Counts, by event, what became of the subjects' IDs."""
+
+    def __init__(self) -> None:
+        self.counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._last: dict[str, int] = {}
+        self._owners: dict[int, str] = {}
+
+    def start_episode(self) -> None:
+        self._last, self._owners = {}, {}
+
+    def add(self, moment: PerceivedFrame, found: Mapping[str, SeenObject | Track]) -> None:
+        """An ID belongs to the first item that had it."""
+        for name in moment.subjects:
+            thing = found.get(name)
+            if thing is None:
+                outcome = "unseen"
+            elif self._owners.get(thing.id, name) != name:
+                outcome = "wrong"
+            else:
+                outcome = "kept" if self._last.get(name) == thing.id else "new_id"
+            row = self.counts[moment.event if name in self._last else _first(moment)]
+            row.update([outcome, "all"])
+            row["uncertain"] += isinstance(thing, SeenObject) and thing.uncertain
+        for name, thing in found.items():
+            self._last[name] = thing.id
+            self._owners.setdefault(thing.id, name)
+
+    def figures(self) -> dict[str, Any]:
+        again = {key: row for key, row in self.counts.items() if key not in ("start", "arrival")}
+        total, arrivals = sum(again.values(), Counter[str]()), self.counts["arrival"]
+        return {
+            "reappearances": total["all"],
+            **{
+                f"{key}_rate": total[key] / max(total["all"], 1)
+                for key in ("kept", "wrong", "new_id", "unseen", "uncertain")
+            },
+            "arrivals": arrivals["all"],
+            "new_taken_rate": arrivals["wrong"] / max(arrivals["all"], 1),
+            "by_event": {key: dict(+row) for key, row in sorted(again.items())},
+        }
+
+
+def _first(moment: PerceivedFrame) -> str:
+    return "start" if moment.event == "start" else "arrival"
+
+
+def episodes(
+    seed: int, events: int, scans: Sequence[Item], settings: Settings, models: ModelSet
+) -> Iterator[Episode]:
+    """Episodes until `events` have happened, then those with twins. Use each up before the next."""
+    if scans and len(scans) < ON_TABLE:
+        raise InputError(f"There are {len(scans)} objects; the benchmark needs {ON_TABLE}.")
+    random, happened = np.random.default_rng(seed), Counter[bool]()
+
+    def table(count: int, look_alikes: int, twins: bool) -> tuple[TableEvents, list[Item]]:
+        for _ in range(20):
+            number = int(random.integers(2**31))
+            pool = scans or generate_items(number, count, look_alikes)
+            items = [pool[index] for index in random.permutation(len(pool))[:count]]
+            items = [twin_of(items[0]), *items] if twins else items
+            try:
+                return TableEvents(items, number), items
+            except InputError:
+                continue
+        raise InputError(f"No {ON_TABLE} of these objects fit on the table together.")
+
+    def perceived(steps: Iterable[EventFrame]) -> Iterator[PerceivedFrame]:
+        perceiver = None
+        for step in steps:
+            if perceiver is None or step.event == "restart_perception":
+                perceiver = Perceiver(settings, models)
+            happened[step.event not in ("", "start", "arrival")] += 1
+            yield PerceivedFrame(
+                perceiver.perceive(step.frame), step.boxes, step.event, step.subjects
+            )
+
+    while happened[True] < events:
+        order = random.permutation(list(Counter(_EPISODE).elements())).tolist()
+        yield (), perceived(table(_ITEMS, _LOOK_ALIKES, twins=False)[0].play(order))
+    for _ in range(-(-events // _EVENTS_PER_TWIN_EPISODE)):
+        made, items = table(2, 0, twins=True)
+        yield [item.name for item in items[:2]], perceived(made.play(_TWIN_EPISODE))
+
+
+def score(played: Iterable[Episode], settings: Settings, models: ModelSet) -> dict[str, Any]:
+    memory, tracker, twin_counts, events = Tally(), Tally(), Counter[str](), 0
+    for twins, moments in played:
+        memory.start_episode()
+        tracker.start_episode()
+        twin_ids: dict[str, int] = {}
+        for session, moment in _remembered(moments, settings, models):
+            found = _found(moment.boxes, session.in_view)
+            if twins:
+                twin_counts += _score_twins(session, moment, twins, twin_ids)
+                continue
+            events += moment.event not in ("start", "arrival")
+            memory.add(moment, found)
+            tracker.add(moment, _found(moment.boxes, moment.sight.tracks))
+    alone = tracker.figures()
+    outcomes = ("reappearances", "kept", "uncertain", "wrong", "lost", "asked", "settled")
+    return {
+        "events": events,
+        **memory.figures(),
+        "tracker_alone": {key: alone[key] for key in ("kept_rate", "wrong_rate", "new_taken_rate")},
+        "twins": {key: twin_counts[key] for key in outcomes},
+    }
+
+
+def _remembered(
+    moments: Iterable[PerceivedFrame], settings: Settings, models: ModelSet
+) -> Iterator[tuple[Session, PerceivedFrame]]:
+    """Shows each moment to a memory on disk, and yields those that end an event."""
+    now_s = 0.0
+    with tempfile.TemporaryDirectory() as folder:
+        start = partial(Session, Path(folder, "memory.db"), settings, models, clock=lambda: now_s)
+        session = start()
+        try:
+            for moment in moments:
+                now_s = moment.sight.stamp_s
+                if moment.event == "restart_grounding":
+                    session.close()
+                    session = start()
+                session.see(moment.sight)
+                if moment.event:
+                    yield session, moment
+        finally:
+            session.close()
+
+
+def _found(boxes: Mapping[str, Box], things: Sequence[Any]) -> dict[str, Any]:
+    """The thing that covers each item, one to one."""
+    names = list(boxes)
+    fits = np.array([[iou(boxes[name], thing.box) for thing in things] for name in names])
+    fits = fits.reshape(len(names), len(things))
+    pairs = zip(*linear_sum_assignment(fits, maximize=True), strict=True)
+    return {names[row]: things[column] for row, column in pairs if fits[row, column] >= MIN_IOU}
+
+
+def _score_twins(
+    session: Session, moment: PerceivedFrame, twins: Sequence[str], ids: dict[str, int]
+) -> Counter[str]:
+    """One twin is named. Whenever the robot is unsure, a person asks for it and answers."""
+    counts, found = Counter[str](), _found(moment.boxes, session.in_view)
+    if not ids:
+        if all(name in found for name in twins):
+            ids |= {name: found[name].id for name in twins}
+            session.correct(session.ground(_NAME, learn=False).id, ids[twins[0]])
+        return counts
+    for name in set(twins) & set(moment.subjects):
+        thing = found.get(name)
+        if thing is None or thing.id not in ids.values():
+            outcome = "lost"
+        else:
+            outcome = (
+                "uncertain" if thing.uncertain else "kept" if thing.id == ids[name] else "wrong"
+            )
+        counts.update([outcome, "reappearances"])
+    if (named := found.get(twins[0])) and named.uncertain:
+        answer = session.ground(_NAME, learn=False)
+        counts["asked"] += answer.status == "ambiguous"
+        session.correct(answer.id, named.id)
+        after = _found(moment.boxes, session.in_view)[twins[0]]
+        counts["settled"] += after.id == ids[twins[0]] and not after.uncertain
+    return counts

@@ -1,0 +1,1 @@
+"""`benchmark intents`: whether utterances are read as they were meant."""

@@ -1,0 +1,1 @@
+"""`benchmark speech`: from sound to words, and on to the right object."""

@@ -1,0 +1,152 @@
+"""The settings of the library. Session keywords, ROS parameters and their docs derive from them."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from ref_memory_ros.core.errors import SettingsError
+from ref_memory_ros.core.settings.base import SettingsGroup
+from ref_memory_ros.core.settings.study import StudySettings
+
+
+class RuntimeSettings(SettingsGroup):
+    """Both nodes and `Session`."""
+
+    device: str = Field(
+        "auto",
+        pattern=r"^(auto|cpu|cuda(:\d+)?)$",
+        description="`auto`, `cpu`, `cuda` or `cuda:N`. `auto` takes a GPU if there is one.",
+    )
+    precision: Literal["auto", "float32", "bfloat16", "int8"] = Field(
+        "auto",
+        description="`auto` takes int8 for SigLIP2's text tower and DINOv2, and bfloat16 for the "
+        "rest, each if the CPU has instructions for it. With `int8` the rest run in float32.",
+    )
+    engine: Literal["auto", "openvino", "torch"] = Field(
+        "auto", description="`auto` takes OpenVINO on the CPU and torch on CUDA."
+    )
+    threads: int = Field(
+        0,
+        ge=0,
+        le=256,
+        description="How many a model may use. 0: one a core; in a node, half as many.",
+    )
+    identity_weights: str = Field(
+        "", description="A file from `ref-memory train identity`. Empty: the shipped weights."
+    )
+
+
+class PerceptionSettings(SettingsGroup):
+    """The perception node and `Session`."""
+
+    segmenter: Literal["sam", "none"] = Field(
+        "sam",
+        description="`sam` finds things of any kind, with or without depth. With `none`, only "
+        "the detector finds things.",
+    )
+    segmenter_weights: str = Field(
+        "", description="A file from `ref-memory train segmenter`. Empty: the shipped weights."
+    )
+    segmenter_min_score: float = Field(
+        0.5, gt=0, lt=1, description="Higher gives fewer false things and misses more real ones."
+    )
+    detector: Literal["auto", "yolo", "faster_rcnn", "detr", "external", "none"] = Field(
+        "auto",
+        description="Adds labels, and things that the segmenter missed. `auto` is YOLO if "
+        "`detector_weights` is set, DETR if there is no segmenter, and else none. `external` takes "
+        "boxes from the `detections` topic.",
+    )
+    detector_weights: str = Field(
+        "",
+        description="A weights file (`yolo`, `auto`, `faster_rcnn`) or a hub name or folder "
+        "(`detr`). Empty: the detector's COCO weights.",
+    )
+    detector_min_score: float = Field(
+        0.5, gt=0, lt=1, description="Higher gives fewer false boxes and misses more things."
+    )
+    detection_interval_s: float = Field(
+        0.2,
+        ge=0,
+        le=2,
+        description="How long optical flow follows things between two looks. Higher costs less "
+        "and notices new things later. 0 looks at every frame, even a still one.",
+    )
+    max_range_m: float = Field(2.5, gt=0, le=20, description="Depth beyond this is ignored.")
+    track_timeout_s: float = Field(
+        2.0, gt=0, le=60, description="How long a hidden thing keeps its track. Its ID outlasts it."
+    )
+
+    @property
+    def chosen_detector(self) -> str:
+        """`detector`, with `auto` resolved."""
+        if self.detector != "auto":
+            return self.detector
+        return "yolo" if self.detector_weights else "detr" if self.segmenter == "none" else "none"
+
+    @model_validator(mode="after")
+    def _finds_things(self) -> "PerceptionSettings":
+        if self.segmenter == self.detector == "none":
+            raise ValueError("With segmenter 'none', set a detector, or nothing is ever found")
+        return self
+
+
+class GroundingSettings(SettingsGroup):
+    """The grounding node and `Session`."""
+
+    act_probability: float = Field(
+        0.82,
+        ge=0.5,
+        le=1,
+        description="How sure it must be to act. Higher gives more questions and fewer mistakes.",
+    )
+    viewpoint: Literal["camera", "facing"] = Field(
+        "camera",
+        description="Whose left, front and near are meant: the camera's, or those of a person who "
+        "faces it across the table.",
+    )
+    click_radius_m: float = Field(
+        0.05, gt=0, le=2, description="How far from an object's 3D box a click may land."
+    )
+    context_timeout_s: float = Field(
+        120.0, gt=0, description='How long "the latest" command can be corrected, and "it" holds.'
+    )
+    unnamed_lifetime_s: float = Field(
+        86400.0, gt=0, description="How long an object with no name is kept after it was last seen."
+    )
+    describer: str = Field(
+        "",
+        description="The adapter that rewrites a marked mention which needs context: `shipped`, "
+        "or a file. Empty: none.",
+    )
+    describer_window: int = Field(
+        7, ge=0, le=13, description="How many earlier messages it reads. More take longer."
+    )
+
+
+class Settings(RuntimeSettings, PerceptionSettings, GroundingSettings, StudySettings):
+    """The keywords of `Session.open`."""
+
+
+GroupT = TypeVar("GroupT", bound=BaseModel)
+
+
+def parse_settings(group: type[GroupT], values: Mapping[str, Any]) -> GroupT:
+    """Check `values`, raising a SettingsError that names each one at fault."""
+    try:
+        return group.model_validate(dict(values))
+    except ValidationError as error:
+        faults = (_explain(fault, group.model_fields) for fault in error.errors())
+        raise SettingsError(" ".join(faults)) from None
+
+
+def _explain(fault: Mapping[str, Any], known: Iterable[str]) -> str:
+    name = ".".join(map(str, fault["loc"]))
+    if not name:  # Several settings that do not go together.
+        return f"{fault['msg'].removeprefix('Value error, ')}."
+    if fault["type"] != "extra_forbidden":
+        return f"Setting '{name}' is {fault['input']!r}. {fault['msg']}."
+    if close := difflib.get_close_matches(name, list(known), n=1):
+        return f"There is no setting '{name}'. Did you mean '{close[0]}'?"
+    return f"There is no setting '{name}'. The settings are: {', '.join(sorted(known))}."

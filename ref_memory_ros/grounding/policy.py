@@ -1,0 +1,27 @@
+"""Act, ask, or say that no such thing is in view."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ref_memory_ros.core.settings.session import GroundingSettings
+from ref_memory_ros.grounding.types import Answer, Request, Scores, Status
+
+_ABSENT_BELOW = 0.5
+
+
+def decide(blank: Answer, request: Request, scores: Scores, settings: GroundingSettings) -> Answer:
+    """Fill in `blank` from the scores."""
+    ids = [candidate.id for candidate in request.candidates]
+    if not np.isfinite([*scores.probabilities, scores.presence]).all():
+        # NaN passes every threshold below, and is evidence of nothing.
+        return replace(blank, status="not_found", ranking=[(each, 1 / len(ids)) for each in ids])
+    order = np.argsort(-scores.probabilities, kind="stable")
+    ranking = [(ids[index], float(scores.probabilities[index])) for index in order]
+    status: Status = "grounded"
+    if scores.presence < _ABSENT_BELOW:
+        status = "not_found"
+    elif scores.must_ask or ranking[0][1] * scores.presence < settings.act_probability:
+        status = "ambiguous"
+    evidence = dict(zip(ids, scores.evidence, strict=False))
+    return replace(blank, status=status, ranking=ranking, evidence=evidence)

@@ -1,0 +1,94 @@
+"""What corrections settle outright, whatever the scores say."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ref_memory_ros.core.types import Mask
+from ref_memory_ros.grounding.types import Candidate
+from ref_memory_ros.language.references.mentions import Mention
+from ref_memory_ros.language.references.relations import parse_description
+from ref_memory_ros.memory.records import Expression
+
+_SHORT_NAME = 3  # In longer phrases the order of the words matters.
+
+
+@dataclass(frozen=True, eq=False)
+class NameOverrides:
+    """One entry a candidate."""
+
+    taught: Mask
+    """It bears this name."""
+    denied: Mask
+    assumed: Mask
+    """These very words went to it before, and nobody objected."""
+    own: Mask
+    """The mention has an owner, and this object was taught as theirs."""
+    someone_elses: Mask
+    """The mention has an owner, and this object was taught as another's only."""
+
+
+def is_relevant(said: Expression, mention: Mention) -> bool:
+    """Ana's "my mug" says nothing about Bo's."""
+    return mention.owner is None or said.mention.owner in (None, mention.owner)
+
+
+def name_overrides(mention: Mention, candidates: Sequence[Candidate]) -> NameOverrides:
+    def rewords(name: Mention) -> bool:
+        """ "The mug for tea" for "my tea mug"."""
+        if name.content != mention.content or not 0 < len(name.content) <= _SHORT_NAME:
+            return False
+        same_owner = name.owner == mention.owner
+        is_shared = mention.owner is None and len(name.content) > 1
+        return (same_owner or is_shared) and parse_description(mention.phrase).relation is None
+
+    taught, denied = _last_word(candidates, mention.same_name)
+    if not taught.any():
+        taught, denied_too = _last_word(candidates, rewords, one_per_owner=True)
+        taught, denied = taught & ~denied, denied | denied_too
+    if not taught.any() and mention.owner is not None:
+        # "My mug", from the owner of "my tea mug".
+        taught = ~denied & _any(
+            candidates,
+            "taught",
+            lambda name: name.owner == mention.owner and mention.content <= name.content,
+        )
+    assumed = _any(candidates, "assumed", mention.same_name)
+    if mention.owner is None:
+        return NameOverrides(taught, denied, assumed, *np.zeros((2, len(candidates)), bool))
+    own = _any(candidates, "taught", lambda name: name.owner == mention.owner)
+    others = _any(candidates, "taught", lambda name: name.owner not in (None, mention.owner))
+    return NameOverrides(taught, denied, assumed, own, others & ~own)
+
+
+def _any(candidates: Sequence[Candidate], origin: str, fits: Callable[[Mention], bool]) -> Mask:
+    return np.array(
+        [
+            any(said.origin == origin and fits(said.mention) for said in each.history)
+            for each in candidates
+        ]
+    )
+
+
+def _last_word(
+    candidates: Sequence[Candidate], fits: Callable[[Mention], bool], one_per_owner: bool = False
+) -> tuple[Mask, Mask]:
+    """Which candidate was taught a fitting name last, and which were last denied one."""
+    rulings = [
+        (index, said)
+        for index, candidate in enumerate(candidates)
+        for said in candidate.history
+        if said.origin != "assumed" and fits(said.mention)
+    ]
+    rulings.sort(key=lambda ruling: ruling[1].id)
+    denied = np.zeros(len(candidates), bool)
+    bearers: dict[str | None, int] = {}
+    for index, said in rulings:
+        denied[index] = said.origin == "denied"
+        if said.origin == "taught":
+            owner = said.mention.owner if one_per_owner else None
+            if owner is None:
+                bearers.clear()
+            bearers[owner] = index
+    return np.isin(np.arange(len(candidates)), list(bearers.values())) & ~denied, denied

@@ -1,0 +1,39 @@
+"""Text embeddings, computed once each."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ref_memory_ros.core.interfaces import TextEncoder
+from ref_memory_ros.core.types import Floats
+from ref_memory_ros.memory.records import Expression
+
+_KEPT = 4096
+
+
+class TextVectors:
+    def __init__(self, encoder: TextEncoder) -> None:
+        self.name = encoder.name
+        self._encoder = encoder
+        self._known: dict[str, Floats] = {}
+
+    def prepare(self, phrases: Iterable[str]) -> None:
+        """Embed in one pass those that are new."""
+        if len(self._known) > _KEPT:
+            self._known.clear()
+        if new := [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._known]:
+            self._known.update(zip(new, self._encoder.embed(new), strict=True))
+
+    def of(self, phrase: str) -> Floats:
+        self.prepare([phrase])
+        return self._known[phrase]
+
+    def of_history(self, history: Sequence[Expression]) -> Floats:
+        """A row for each, from the memory unless another model made what is stored there."""
+        rows = [said.embeddings.get(self.name) for said in history]
+        return np.array(
+            [
+                self.of(said.mention.phrase) if row is None else row
+                for said, row in zip(history, rows, strict=True)
+            ]
+        )

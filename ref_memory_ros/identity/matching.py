@@ -1,0 +1,125 @@
+"""Decides which known object each track of a frame is. It changes nothing."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ref_memory_ros.core.geometry import iou
+from ref_memory_ros.core.types import Track, TrackedFrame, View
+from ref_memory_ros.identity.assignment import NEW, assign
+from ref_memory_ros.identity.scoring import GalleryScorer
+from ref_memory_ros.memory.records import STRANGER, Doubt, Sighting
+
+_IN_PLACE_M = 0.025
+_STEP_M = 0.1
+"""How far a followed thing may move between two frames."""
+_FOLLOW_S = 2.0
+# What standing in an object's place adds to the log odds of being it.
+_STAYED, _WATCHED, _HARD_TO_SEE, _SAME_VIEW = 3.0, 5.0, 10.0, 30.0
+_LEAST_CHANCE = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class PreviousFrame:
+    """The frame before: its stamp, and the track of each object in it."""
+
+    stamp_s: float
+    tracks: Mapping[int, Track]
+
+    def leads_to(self, sight: TrackedFrame) -> bool:
+        """So little time lies between them that things can be followed across it."""
+        return 0 <= sight.stamp_s - self.stamp_s <= _FOLLOW_S
+
+
+@dataclass(frozen=True)
+class Match:
+    """What one track is taken for."""
+
+    object_id: int | None
+    """None for a new object."""
+    doubt: Doubt | None = None
+    """None if it has the very view that it had in the frame before, and so nothing is new."""
+    is_in_place: bool = False
+    """It stands where the object stood, so it is the thing that had the ID then."""
+    chance_by_looks: float = 0.0
+    """That it is the object, wherever it stood."""
+
+
+def match(sight: TrackedFrame, known: GalleryScorer, previous: PreviousFrame) -> list[Match]:
+    """One for each track. Looks decide, one to one. Place makes up for poor looks."""
+    tracks, lasts = sight.tracks, known.sightings
+    steady = _steady(sight, lasts, previous)
+    changed = [track.view for row, track in enumerate(tracks) if row not in steady]
+    if not changed:
+        return [Match(steady[row]) for row in range(len(tracks))]
+    ids = sorted(known.shortlist(changed) | set(previous.tracks))
+    looks = known.log_odds(tracks, ids)
+    places = np.array(
+        [[_support(track, each, lasts[each], sight, previous) for each in ids] for track in tracks]
+    )
+    for row, object_id in steady.items():
+        places[row, ids.index(object_id)] = _SAME_VIEW
+    # An arm in front of a thing cuts pieces off it, which are known only where they were seen.
+    is_piece = np.array([known.gallery.is_partial(each) for each in ids], bool)
+    (columns, chances), by_looks = assign(looks + places * (1 - is_piece / 2)), assign(looks)[1]
+    matches = []
+    for row, column in enumerate(columns):
+        likely = {
+            each: round(chance, 3)
+            for each, chance in zip([*ids, STRANGER], chances[row].tolist(), strict=True)
+            if chance >= _LEAST_CHANCE
+        }
+        if column == NEW:
+            matches.append(Match(None, Doubt(likely, is_newcomer=True)))
+        elif steady.get(row) == ids[column]:
+            matches.append(Match(ids[column]))
+        else:
+            is_in_place = bool(places[row, column] > 0)
+            matches.append(Match(ids[column], Doubt(likely), is_in_place, by_looks[row, column]))
+    return matches
+
+
+def _steady(
+    sight: TrackedFrame, lasts: Mapping[int, Sighting], previous: PreviousFrame
+) -> dict[int, int]:
+    """The object of each track that was followed here and not embedded again, by its index."""
+    waiting, steady = {track.id: key for key, track in previous.tracks.items()}, {}
+    for row, track in enumerate(sight.tracks):
+        if object_id := waiting.pop(track.id, None):
+            is_same = _is_equal(previous.tracks[object_id].view, track.view)
+            if is_same and _support(track, object_id, lasts[object_id], sight, previous):
+                steady[row] = object_id
+    return steady
+
+
+def _is_equal(first: View, second: View) -> bool:
+    """A view that came in a message is a copy."""
+    own, theirs = first.embeddings, second.embeddings
+    return own is theirs or (
+        own.keys() == theirs.keys() and all(np.array_equal(own[key], theirs[key]) for key in own)
+    )
+
+
+def _support(
+    track: Track, object_id: int, last: Sighting, sight: TrackedFrame, previous: PreviousFrame
+) -> float:
+    """Above 0 if the track stands where the object stood, or has been followed from there."""
+    if last.picture:
+        return 0.0
+    before = previous.tracks.get(object_id) if previous.leads_to(sight) else None
+    overlap = iou(track.box, last.box) if last.picture_size == sight.size else 0.0
+    # Track IDs start again with perception and with a bag, so an equal one proves nothing alone.
+    followed = before is not None and before.id == track.id and overlap > 0
+    if track.solid is None or last.center_m is None:
+        nearness = overlap if followed or overlap > 0.5 else 0.0
+    else:
+        gap_m = math.dist(track.solid.center_m.tolist(), last.center_m)
+        reach_m = _STEP_M if followed else _IN_PLACE_M * (2 if track.occluded else 1)
+        nearness = 1 - gap_m / (2 * _STEP_M) if gap_m < reach_m else 0.0
+    if before is None:
+        return nearness * _STAYED
+    # Without depth, nothing says that a hand is in the way.
+    is_hard = track.occluded or before.occluded or track.solid is None
+    return nearness * (_HARD_TO_SEE if is_hard else _WATCHED)

@@ -1,0 +1,1 @@
+"""Reads what comes from outside: recordings, image messages and data files."""

@@ -1,0 +1,1 @@
+"""The English patterns that say what an utterance asks for."""

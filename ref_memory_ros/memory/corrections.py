@@ -1,0 +1,207 @@
+"""The answers of one run, and what correcting one does to the memory."""
+
+import logging
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+from ref_memory_ros.core.errors import InputError, MemoryFileError, UnknownIdError
+from ref_memory_ros.core.types import Floats
+from ref_memory_ros.identity.corrections import IdentityCorrection, IdentityCorrector
+from ref_memory_ros.identity.registry import ObjectRegistry
+from ref_memory_ros.language.references.cues import points_back
+from ref_memory_ros.language.references.mentions import Mention, parse_mention
+from ref_memory_ros.memory.expressions import Expressions
+from ref_memory_ros.memory.records import Expression, Layout, Origin
+from ref_memory_ros.memory.store import Store
+
+log = logging.getLogger(__name__)
+MAX_CORRECTABLE = 100_000
+"""So many answers of a run, the newest, can be corrected."""
+_IDS_A_FLUSH = 1000
+
+
+@dataclass(slots=True)
+class Asked:
+    """What a correction needs to know of an answer."""
+
+    text: str
+    speaker: str
+    layout: Layout | None
+    chosen_id: int | None
+    bearers: Sequence[int] | None = None
+    """The objects that bear these words as a name. None if the words are no name."""
+    corrected_id: int | None = None
+    settled: IdentityCorrection | None = None
+    """Set while a correction of this answer decides which object a thing is."""
+
+
+class Corrections:
+    def __init__(
+        self,
+        store: Store,
+        identities: ObjectRegistry,
+        expressions: Expressions,
+        embed: Callable[[str], Mapping[str, Floats]],
+        clock: Callable[[], float],
+        frozen: bool = False,
+    ) -> None:
+        """If `frozen`, no expression is added or removed."""
+        self._frozen = frozen
+        self._store = store
+        self._identities = identities
+        self._expressions = expressions
+        self._settler = IdentityCorrector(identities, expressions)
+        self._embed = embed
+        self._clock = clock
+        self._asked: OrderedDict[int, Asked] = OrderedDict()
+        self._last_ruling: tuple[Asked, int | None] | None = None
+        """The answer that `undo` concerns, and what it had been corrected to before."""
+        self._ids: Iterator[int] = iter(())
+
+    def next_id(self) -> int:
+        while (answer_id := next(self._ids, None)) is None:
+            self._ids = iter(self._store.reserve_answer_ids(_IDS_A_FLUSH))
+        return answer_id
+
+    def add(self, answer_id: int, asked: Asked, learn: bool) -> None:
+        if learn and asked.chosen_id is not None and self._learns_from(asked):
+            try:
+                self._expressions.assume(self._expression(asked, asked.chosen_id, "assumed"))
+            except MemoryFileError as error:
+                log.warning("%s The answer stands, but is not remembered.", error)
+        self._asked[answer_id] = asked
+        if len(self._asked) > MAX_CORRECTABLE:
+            self._asked.popitem(last=False)
+
+    def clear(self) -> None:
+        self._asked.clear()
+        self._last_ruling = None
+
+    def correct(self, answer_id: int, object_id: int, anew: bool) -> int:
+        """Gives the ID that the object has afterwards."""
+        asked = self.get(answer_id)
+        object_id = self._settle(asked, object_id, anew)
+        if asked.corrected_id == object_id:
+            return object_id
+        if self._learns_from(asked):
+            taught = self._expression(asked, object_id, "taught")
+            self._expressions.teach(taught, asked.chosen_id, asked.corrected_id)
+        else:
+            self._expressions.keep_last_change()
+        self._last_ruling, asked.corrected_id = (asked, asked.corrected_id), object_id
+        return object_id
+
+    def deny(self, answer_id: int, object_id: int) -> None:
+        asked = self.get(answer_id)
+        if asked.settled and asked.corrected_id == object_id:
+            self._unsettle(asked)  # The name was right. It is the thing that was wrong.
+            self._expressions.keep_last_change()
+        elif self.asks_which(asked, object_id):
+            self._settler.part(object_id, asked.bearers or ())
+            self._expressions.keep_last_change()
+        elif self._learns_from(asked):
+            self._expressions.deny(self._expression(asked, object_id, "denied"))
+        else:
+            self._expressions.keep_last_change()
+        self._last_ruling = asked, asked.corrected_id
+        if asked.corrected_id == object_id:
+            asked.corrected_id = None
+
+    def name(self, object_id: int, mention: Mention, speaker: str) -> int:
+        """Gives the ID that the object has afterwards."""
+        self._refuse_if_frozen()
+        if points_back(mention.text):
+            raise InputError(f'"{mention.text}" is no name, so nothing has changed.')
+        object_id = self._settler.vouch(object_id)
+        said = self._expression(Asked(mention.text, speaker, None, None), object_id, "taught")
+        self._expressions.name(said)
+        self._last_ruling = None
+        return object_id
+
+    def asks_which(self, asked: Asked, object_id: int) -> bool:
+        """Whether it is in doubt if this thing in view is the one with the name that was asked."""
+        doubt = self._identities.doubts.get(object_id)
+        if doubt is None or object_id not in self._identities.tracks:
+            return False
+        return asked.chosen_id != object_id and not doubt.chances.keys().isdisjoint(
+            asked.bearers or ()
+        )
+
+    def unname(self, mention: Mention) -> bool:
+        self._refuse_if_frozen()
+        if was_borne := self._expressions.unname(mention):
+            self._last_ruling = None
+        return was_borne
+
+    def undo(self) -> bool:
+        is_undone = self._expressions.undo()
+        if self._last_ruling:
+            (asked, before_id), self._last_ruling = self._last_ruling, None
+            self._unsettle(asked)
+            if is_undone:
+                asked.corrected_id = before_id
+        return is_undone
+
+    def note_forgotten(self, object_id: int | None, speaker: str | None) -> None:
+        """Words have been erased. A speaker's answers hold them too, so those go as well."""
+        self._last_ruling = None
+        for answer_id, asked in list(self._asked.items()):
+            if object_id is None and asked.speaker.casefold() == (speaker or "").casefold():
+                del self._asked[answer_id]
+            elif asked.corrected_id == object_id:
+                asked.corrected_id = None
+
+    def note_gone(self, object_ids: Collection[int], heir_id: int | None = None) -> None:
+        """These objects have been removed, or merged into `heir_id`."""
+        for asked in self._asked.values():
+            if asked.chosen_id in object_ids:
+                asked.chosen_id = heir_id
+            if asked.corrected_id in object_ids:
+                asked.corrected_id = heir_id
+            if asked.settled and asked.settled.object_id in object_ids:
+                asked.settled = None
+
+    def _learns_from(self, asked: Asked) -> bool:
+        return not self._frozen and not points_back(asked.text)
+
+    def _refuse_if_frozen(self) -> None:
+        if self._frozen:
+            raise InputError("The memory is frozen (frozen_memory), so no name can change.")
+
+    def _settle(self, asked: Asked, object_id: int, anew: bool) -> int:
+        """A thing that is given a name may thereby turn out to be the object that bears it."""
+        settled, tracks = asked.settled, self._identities.tracks
+        if settled and object_id == settled.object_id:
+            return object_id
+        if settled and object_id == settled.pointed_id and not anew:
+            return settled.object_id
+        self._unsettle(asked)
+        if asked.bearers is None or object_id not in tracks:
+            return object_id
+        bearer_id = self._settler.bearer_for(object_id, asked.bearers)
+        if bearer_id is None:
+            return self._settler.vouch(object_id) if self._learns_from(asked) else object_id
+        if bearer_id != object_id or object_id in self._identities.doubts:
+            asked.settled = self._settler.settle(object_id, bearer_id)
+        return bearer_id
+
+    def _unsettle(self, asked: Asked) -> None:
+        if asked.settled:
+            self._settler.unsettle(asked.settled)
+            asked.settled = None
+
+    def get(self, answer_id: int) -> Asked:
+        if not isinstance(answer_id, Integral):
+            raise InputError(f"Give an answer's .id, not a {type(answer_id).__name__}.")
+        if answer_id not in self._asked:
+            raise UnknownIdError(
+                f"There is no answer {answer_id!r} among the last {MAX_CORRECTABLE} since the "
+                "last start or reset."
+            )
+        return self._asked[answer_id]
+
+    def _expression(self, asked: Asked, object_id: int, origin: Origin) -> Expression:
+        said = (asked.text, asked.speaker, origin, self._clock(), asked.layout)
+        return Expression(object_id, *said, self._embed(parse_mention(asked.text).phrase))

@@ -1,0 +1,1 @@
+"""Object detectors, which give labelled boxes. Each is a `core.interfaces.Detector`."""

@@ -1,0 +1,44 @@
+"""Loads the models that only dialogue needs, on first use and once a process."""
+
+from functools import cache
+from pathlib import Path
+
+from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.language.transcript import Describer, MentionFinder
+from ref_memory_ros.models.engines.runtime import Runtime, choose_runtime
+
+
+class LazyDialogueModels:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def finder(self) -> MentionFinder:
+        return _finder(self._runtime())
+
+    def describer(self) -> Describer | None:
+        if not self._settings.describer:
+            return None
+        from ref_memory_ros.models.dialogue.describer import adapter_path
+
+        return _describer(self._runtime(), adapter_path(self._settings.describer))
+
+    def _runtime(self) -> Runtime:
+        return choose_runtime(self._settings)
+
+
+@cache
+def _finder(runtime: Runtime) -> MentionFinder:
+    from ref_memory_ros.models.dialogue.mention_finder import (
+        TaggingFinder,
+        WordEncoder,
+        shipped_tagger,
+    )
+
+    return TaggingFinder(WordEncoder(runtime), shipped_tagger())
+
+
+@cache
+def _describer(runtime: Runtime, adapter: Path) -> Describer:
+    from ref_memory_ros.models.dialogue.describer import LoraDescriber
+
+    return LoraDescriber(runtime, adapter)

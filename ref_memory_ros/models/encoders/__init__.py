@@ -1,0 +1,1 @@
+"""Pretrained models that turn pictures and texts into embeddings."""

@@ -1,0 +1,1 @@
+"""Runs a network on torch or OpenVINO, at the precision that suits the computer."""

@@ -1,0 +1,52 @@
+"""Runs a torch module on arrays, through the runtime's engine."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from ref_memory_ros.core.types import Floats
+from ref_memory_ros.models.engines.network_spec import NetworkSpec
+from ref_memory_ros.models.engines.runtime import Runtime
+from ref_memory_ros.models.hub import default_cache, loading
+
+T = TypeVar("T")
+_BATCH = 4  # Larger batches are no faster on a CPU, and OpenVINO keeps their working memory.
+
+
+class Network(Protocol):
+    def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
+        """Each of the module's outputs, in float32."""
+
+
+def load_network(blueprint: NetworkSpec, runtime: Runtime) -> Network:
+    if not blueprint.allows_bfloat16:
+        runtime = replace(runtime, dtype=torch.float32)
+    if runtime.engine == "torch":
+        return _TorchNetwork(blueprint.build(), runtime)
+    remedy = f"Check that {default_cache()} can be written, or delete it, or set engine to 'torch'."
+    with loading(f"{blueprint.name} into OpenVINO", remedy):
+        from ref_memory_ros.models.engines.openvino_network import OpenVinoNetwork
+
+        return OpenVinoNetwork(blueprint, runtime)
+
+
+def embed_in_batches(items: Sequence[T], embed: Callable[[Sequence[T]], Floats]) -> Floats:
+    """Unit vectors, a row for each item, with bounded memory."""
+    rows = np.concatenate([embed(items[at : at + _BATCH]) for at in range(0, len(items), _BATCH)])
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+
+
+class _TorchNetwork:
+    def __init__(self, module: torch.nn.Module, runtime: Runtime) -> None:
+        self._module, self._runtime = module.eval().to(runtime.device), runtime
+
+    def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
+        device, dtype = self._runtime.device, self._runtime.dtype
+        with torch.inference_mode(), torch.autocast(device.type, dtype, dtype != torch.float32):
+            output = self._module(*(torch.tensor(each, device=device) for each in inputs))
+        outputs = output if isinstance(output, tuple) else (output,)
+        return [each.float().cpu().numpy() for each in outputs]

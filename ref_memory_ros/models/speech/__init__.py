@@ -1,0 +1,1 @@
+"""The models that find speech in sound and transcribe it."""

@@ -1,0 +1,94 @@
+"""Which crops are worth embedding again. One embedding costs more than many frames of tracking."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ref_memory_ros.core.geometry import iou
+from ref_memory_ros.core.pictures import glance
+from ref_memory_ros.core.types import Box, Floats, Frame, Picture, Proposal, View
+from ref_memory_ros.perception.view_encoder import ViewEncoder
+
+# The RMS difference of two glances, in grey levels, above which a crop has changed.
+_CHANGED = 10.0
+# The same for a thing that has moved in plain sight, whose outline and background differ a little.
+_CHANGED_IN_SIGHT = 25.0
+_SAME_BOX_IOU = 0.8
+_REFRESH_EVERY_S = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Embedded:
+    box: Box
+    occluded: bool
+    glance: Floats
+    view: View
+    stamp_s: float
+
+    def still_shows(self, rgb: Picture, thing: Proposal) -> bool:
+        if self.occluded and not thing.occluded:
+            return False
+        if iou(self.box, thing.box) < _SAME_BOX_IOU:  # It has moved, and may look just the same.
+            is_same_size = iou(_sides(self.box), _sides(thing.box)) >= _SAME_BOX_IOU
+            return is_same_size and self.difference(rgb, thing.box) < _CHANGED
+        # The old box is compared with itself, so that a trembling outline costs nothing.
+        fits = self.box[2] <= rgb.shape[1] and self.box[3] <= rgb.shape[0]
+        return fits and self.difference(rgb, self.box) < _CHANGED
+
+    def difference(self, rgb: Picture, box: Box) -> float:
+        return float(np.square(glance(rgb, box) - self.glance).mean() ** 0.5)
+
+
+class EmbeddingCache:
+    """The latest view of each track."""
+
+    def __init__(self, viewer: ViewEncoder) -> None:
+        self._viewer = viewer
+        self._known: dict[int, _Embedded] = {}
+        self._refreshed_s = -np.inf
+
+    def update(
+        self,
+        frame: Frame,
+        things: Mapping[int, Proposal],
+        watched: set[int],
+        resting: set[int],
+    ) -> dict[int, View]:
+        """`watched` tracks were never out of sight, so their old views are still their own.
+
+        Such a view is renewed only when its thing is `resting`, and one at a time.
+        """
+        known = {key: self._known[key] for key in things if key in self._known}
+        # A look that takes longer than the tracks' timeout ends them all, though nothing moved.
+        for old in (each for key, each in self._known.items() if key not in things):
+            for key, thing in things.items():
+                is_there = key not in known and iou(old.box, thing.box) >= _SAME_BOX_IOU
+                if is_there and old.still_shows(frame.rgb, thing):
+                    known[key] = old
+        changed = {key for key in known if not known[key].still_shows(frame.rgb, things[key])}
+        due = {key for key in things if key not in known} | (changed - watched)
+        if abs(frame.stamp_s - self._refreshed_s) >= _REFRESH_EVERY_S:
+            worn = [
+                key
+                for key in changed & watched & resting
+                if not things[key].occluded
+                and (
+                    known[key].occluded
+                    or known[key].difference(frame.rgb, things[key].box) > _CHANGED_IN_SIGHT
+                )
+            ]
+            if worn:
+                due.add(min(worn, key=lambda key: known[key].stamp_s))
+                self._refreshed_s = frame.stamp_s
+        new = {key: thing for key, thing in things.items() if key in due}
+        views = self._viewer.of_things(frame.rgb, list(new.values()), things.values())
+        for (key, thing), view in zip(new.items(), views, strict=True):
+            looks = glance(frame.rgb, thing.box)
+            known[key] = _Embedded(thing.box, thing.occluded, looks, view, frame.stamp_s)
+        self._known = known
+        return {key: each.view for key, each in known.items()}
+
+
+def _sides(box: Box) -> Box:
+    return 0, 0, box[2] - box[0], box[3] - box[1]

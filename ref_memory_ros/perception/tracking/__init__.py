@@ -1,0 +1,1 @@
+"""Follows things from one frame to the next, under short-lived track IDs."""

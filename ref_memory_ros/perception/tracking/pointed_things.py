@@ -1,0 +1,99 @@
+"""Things that the segmenter missed and a user pointed out."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ref_memory_ros.core.errors import InputError
+from ref_memory_ros.core.geometry import area, box_of, iou
+from ref_memory_ros.core.interfaces import Segmenter
+from ref_memory_ros.core.pictures import check_box, glance
+from ref_memory_ros.core.types import Box, Detection, Floats, Frame, Picture
+
+MOST_POINTED = 32
+_NOTHING_THERE = "There is no object where you pointed, so nothing has changed."
+_IN_THE_AIR_M = 0.15
+_MARGIN = 0.15
+_NOISE_LEVELS = 4.0
+
+
+def region_of(where: Sequence[float], frame: Frame) -> Box:
+    """The box for a pixel (x, y), a point (x, y, z) in the frame of the poses, or a box.
+
+    That of a pixel or a point has no area.
+    """
+    numbers = np.asarray(where)
+    if numbers.shape == (4,):
+        return check_box(where, frame.rgb)
+    if numbers.shape not in ((2,), (3,)) or numbers.dtype.kind not in "iuf":
+        raise InputError(
+            f"Give a pixel (x, y), a point (x, y, z) or a box (x1, y1, x2, y2); got {where}."
+        )
+    distance_m = np.inf
+    if len(numbers) == 3:
+        if frame.intrinsics is None:
+            raise InputError("The camera has given no depth, so give a pixel or a box.")
+        with np.errstate(all="ignore"):
+            point_m = (np.linalg.inv(frame.target_from_camera) @ np.append(numbers, 1))[:3]
+            distance_m = point_m[2]
+            seen = frame.lens.bent(point_m[:2] / max(point_m[2], 0))
+            numbers = seen * frame.intrinsics[:2] + frame.intrinsics[2:]
+    (height, width), (x, y) = frame.rgb.shape[:2], numbers.tolist()
+    if not (0 <= x < width and 0 <= y < height):
+        raise InputError(f"That is outside the {width}x{height} picture, so nothing has changed.")
+    if frame.depth_m is not None and frame.depth_m[int(y), int(x)] > distance_m + _IN_THE_AIR_M:
+        raise InputError(_NOTHING_THERE)
+    return x, y, x, y
+
+
+@dataclass(eq=False)
+class _Pin:
+    box: Box
+    looks: Floats
+
+    def is_at(self, rgb: Picture, box: Box) -> bool:
+        """A bare table would differ from the first look by at least that look's own contrast."""
+        if box[2] > rgb.shape[1] or box[3] > rgb.shape[0]:
+            return False
+        contrast = float(self.looks.var(axis=(0, 1)).mean()) ** 0.5
+        difference = float(np.square(_surroundings(rgb, box) - self.looks).mean()) ** 0.5
+        return bool(difference < max(0.6 * contrast, _NOISE_LEVELS))
+
+
+class PointedThings:
+    """The newest `MOST_POINTED`. Each is found wherever it still looks as it did."""
+
+    def __init__(self, segmenter: Segmenter | None) -> None:
+        self._segmenter = segmenter
+        self._pins: deque[_Pin] = deque(maxlen=MOST_POINTED)
+
+    def add(self, rgb: Picture, region: Box) -> Box:
+        """Gives the box of the thing there. Raises InputError if there is none."""
+        if self._segmenter is None and not area(region):
+            raise InputError("With `segmenter: none` a point is not enough. Give a box.")
+        box = region
+        if self._segmenter:
+            if (mask := self._segmenter.outline(rgb, region)) is None:
+                raise InputError(_NOTHING_THERE)
+            box = box_of(mask)
+        self._pins.append(_Pin(box, _surroundings(rgb, box)))
+        return box
+
+    def find(self, rgb: Picture, followed: Sequence[Box]) -> list[Detection]:
+        """Those that are where they were, or where optical flow has carried a box of theirs."""
+        found: list[Detection] = []
+        for pin in self._pins:
+            nearby = sorted(followed, key=lambda box: -iou(box, pin.box))[:1]
+            box = next((each for each in (pin.box, *nearby) if pin.is_at(rgb, each)), None)
+            if box and all(iou(box, each.box) < 0.5 for each in found):
+                pin.box = box
+                mask = self._segmenter.outline(rgb, box) if self._segmenter else None
+                found.append(Detection(box, "", 1.0, mask))
+        return found
+
+
+def _surroundings(rgb: Picture, box: Box) -> Floats:
+    margins = _MARGIN * np.subtract(box[2:], box[:2]) + 2
+    return glance(rgb, check_box([*(box[:2] - margins), *(box[2:] + margins)], rgb))

@@ -1,0 +1,1 @@
+"""Starts the nodes, for both the launch files and `ref-memory run`."""

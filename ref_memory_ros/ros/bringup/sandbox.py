@@ -1,0 +1,50 @@
+"""Keeps the simulated robot's nodes apart from any real one."""
+
+import os
+import random
+
+from ref_memory_ros.ros.common.topics import BASE_FRAME, BRIDGE_OPEN, NODES, baxter_names
+
+DEMO_NODES = ("simulator", *NODES, "pick", "console")
+_DOMAINS = range(30, 100)
+_WAYS_OUT = (
+    "ROS_STATIC_PEERS",
+    "ROS_DISCOVERY_SERVER",
+    "CYCLONEDDS_URI",
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_ENVIRONMENT_FILE",
+)
+
+
+def enter_private_domain() -> int:
+    """Move this process and its children to localhost, in a domain that is not the user's."""
+    own = os.environ.get("ROS_DOMAIN_ID", "").strip().lstrip("0")
+    domain = random.SystemRandom().choice([each for each in _DOMAINS if str(each) != own])
+    for name in _WAYS_OUT:
+        os.environ.pop(name, None)
+    os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+    if os.environ.get("ROS_DISTRO") == "humble":  # It knows no discovery range.
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    return domain
+
+
+def simulated_remappings() -> list[tuple[str, str]]:
+    """Baxter's names, moved aside: a bridge on this very computer may be in any domain."""
+    names = dict.fromkeys([*baxter_names("left"), *baxter_names("right"), BRIDGE_OPEN])
+    return [(name, f"simulated{name}") for name in names]
+
+
+def simulated_parameters() -> dict[str, object]:
+    """For every node beside the simulator. The timeouts allow for a slow computer."""
+    return {
+        "detector": "none",
+        "send_picks": True,
+        "target_frame": BASE_FRAME,
+        "stale_after_s": 300.0,
+        "context_timeout_s": 900.0,
+        "max_pose_age_s": 60.0,
+        "look_timeout_s": 60.0,
+        "settle_timeout_s": 60.0,
+        "silence_timeout_s": 10.0,
+    }

@@ -1,0 +1,1 @@
+"""What several nodes share: base classes, topic names, transforms and message conversions."""

@@ -1,0 +1,93 @@
+"""Between the library's types and ROS messages."""
+
+import math
+from array import array
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+
+from ref_memory_ros import msg
+from ref_memory_ros.core.geometry import rigid
+from ref_memory_ros.core.types import Box3D, Floats, Frame, SeenObject
+
+
+def xyz(vector: Point | Vector3) -> tuple[float, float, float]:
+    return vector.x, vector.y, vector.z
+
+
+def xyzw(turn: Quaternion) -> tuple[float, float, float, float]:
+    return turn.x, turn.y, turn.z, turn.w
+
+
+def time_message(stamp_s: float) -> Time:
+    sec, nanosec = divmod(round(stamp_s * 1e9), 10**9)
+    return Time(sec=sec, nanosec=nanosec)
+
+
+def pose_message(position_m: Floats, rotation: Floats) -> Pose:
+    pose = Pose()
+    pose.position.x, pose.position.y, pose.position.z = position_m.tolist()
+    # SciPy's checks would be half the cost of a frame's messages.
+    axis = cv2.Rodrigues(np.asarray(rotation, np.float64))[0].ravel().tolist()
+    angle, turn = math.hypot(*axis), pose.orientation
+    turn.x, turn.y, turn.z = (each * math.sin(angle / 2) / (angle or 1) for each in axis)
+    turn.w = math.cos(angle / 2)
+    return pose
+
+
+def pose_matrix(pose: Pose) -> Floats:
+    return rigid(xyz(pose.position), xyzw(pose.orientation))
+
+
+def solid_message(solid: Box3D | None) -> msg.Solid:
+    if solid is None:
+        return msg.Solid(valid=False)
+    x, y, z = solid.size_m.tolist()
+    pose, size = pose_message(solid.center_m, solid.rotation), Vector3(x=x, y=y, z=z)
+    return msg.Solid(valid=True, pose=pose, size=size, points=float_array(solid.points_m))
+
+
+def solid_from(message: msg.Solid) -> Box3D | None:
+    if not message.valid:
+        return None
+    matrix, points_m = pose_matrix(message.pose), np.reshape(message.points, (-1, 3))
+    return Box3D(matrix[:3, 3], np.array(xyz(message.size)), matrix[:3, :3], points_m)
+
+
+def object_message(seen: SeenObject, names: Sequence[str]) -> msg.Object:
+    box, solid = np.array(seen.box, np.float32), solid_message(seen.solid)
+    message = msg.Object(id=seen.id, box=box, label=seen.label, names=list(names), solid=solid)
+    message.uncertain = seen.uncertain
+    return message
+
+
+def image_message(pixels: np.ndarray, encoding: str, header: Header) -> Image:
+    height, width = pixels.shape[:2]
+    data, step = array("B", pixels.tobytes()), pixels[0].nbytes
+    return Image(header=header, height=height, width=width, encoding=encoding, step=step, data=data)
+
+
+def camera_messages(frame: Frame, header: Header) -> tuple[Image, Image | None, CameraInfo | None]:
+    """What a driver would publish: colour, depth in millimetres, and camera info."""
+    colour = image_message(frame.rgb, "rgb8", header)
+    if frame.depth_m is None or frame.intrinsics is None:
+        return colour, None, None
+    depth_mm = np.nan_to_num(frame.depth_m * 1000).round().clip(0, 65535).astype("<u2")
+    fx, fy, cx, cy = frame.intrinsics
+    info = CameraInfo(header=header, height=colour.height, width=colour.width)
+    info.k = [fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0]
+    info.p = [fx, 0.0, cx, 0.0, 0.0, fy, cy, 0.0, 0.0, 0.0, 1.0, 0.0]
+    info.r = np.eye(3).ravel()
+    info.d = list(frame.lens.coefficients) or [0.0] * 5
+    usual = "rational_polynomial" if len(info.d) > 5 else "plumb_bob"
+    info.distortion_model = "equidistant" if frame.lens.is_fisheye else usual
+    return colour, image_message(depth_mm, "16UC1", header), info
+
+
+def float_array(values: Floats) -> "array[float]":
+    return array("f", values.astype(np.float32).tobytes())

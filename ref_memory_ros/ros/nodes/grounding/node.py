@@ -1,0 +1,251 @@
+"""`tracks`, commands and corrections in; groundings, words, the target pose and pick goals out.
+
+The worker does all that touches the session, in order of arrival. The executor only receives, so a
+stop takes effect even while a model runs or loads.
+"""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import Any
+
+from geometry_msgs.msg import PointStamped, PoseStamped
+from std_msgs.msg import Header, String
+from std_srvs.srv import Trigger
+
+from ref_memory_ros.action import Pick
+from ref_memory_ros.conversation import Conversation, Reply
+from ref_memory_ros.conversation.wording import STOCK
+from ref_memory_ros.core.errors import LimitError, MemoryFileError, RefMemoryError
+from ref_memory_ros.core.settings.nodes import RobotSettings
+from ref_memory_ros.core.settings.session import GroundingSettings, RuntimeSettings
+from ref_memory_ros.core.settings.study import StudySettings
+from ref_memory_ros.language.intent import Intent
+from ref_memory_ros.models.loader import Models
+from ref_memory_ros.msg import Correction, Grounding, Tracks, Utterance
+from ref_memory_ros.ros.common.conversions import solid_message
+from ref_memory_ros.ros.common.futures import finished, ready
+from ref_memory_ros.ros.common.lifecycle_node import ManagedNode
+from ref_memory_ros.ros.common.topics import CLICKS
+from ref_memory_ros.ros.nodes.grounding.arm_client import ArmClient
+from ref_memory_ros.ros.nodes.grounding.rate_limit import RateLimit
+from ref_memory_ros.ros.nodes.grounding.reply_messages import grounding_message
+from ref_memory_ros.ros.nodes.grounding.session_services import SessionServices
+from ref_memory_ros.ros.nodes.grounding.stop_requests import stop_reply
+from ref_memory_ros.ros.nodes.grounding.track_input import TrackInput
+from ref_memory_ros.ros.nodes.grounding.view_publishers import ViewPublishers
+from ref_memory_ros.session import Session
+from ref_memory_ros.srv import Correct, Ground
+
+_Turn = Callable[[Conversation], Reply]
+_FRESH_S = 0.1
+"""A command takes a view this young as it is, and does not wait for a newer one to be bound."""
+_WORDS_QUEUED = 200
+"""Deep enough that a flood of commands does not push a stop out of the queue."""
+
+
+class GroundingNode(ManagedNode):
+    def __init__(self) -> None:
+        groups = RuntimeSettings, GroundingSettings, StudySettings, RobotSettings
+        super().__init__("grounding", groups)
+        self._session: Session | None = None
+        self._conversation: Conversation | None = None
+        self._scene, self._display = TrackInput(self), ViewPublishers(self, self._look_soon)
+        self._services_of_session = SessionServices(self)
+        self._arm = ArmClient(self, self._speak)
+        self._admission = RateLimit(self.settings.max_commands_a_second)
+        self._stops, self._stop_lock = 0, threading.Lock()
+        self._is_look_queued = self._is_serving = False
+
+        self._grounding = self.create_publisher(Grounding, "grounding", 10)
+        self._target_pose = self.create_publisher(PoseStamped, "target_pose", 10)
+        self._say = self.create_publisher(String, "say", 10)
+        self.create_subscription(Tracks, "tracks", self._on_tracks, 1, raw=True)
+        for kind, topic, callback in (
+            (String, "command", lambda m: self._respond(m.data, "")),
+            (Utterance, "utterance", lambda m: self._respond(m.text, m.speaker)),
+            (Correction, "correction", self._correct),
+            (PointStamped, CLICKS, self._on_click),
+        ):
+            self.create_subscription(kind, topic, callback, _WORDS_QUEUED)
+        self.create_service(Trigger, "stop", self._serve_stop)
+
+    def load(self) -> None:
+        self._session = Session(self.settings.memory_file, self.settings, Models(self.settings))
+        self._session.ask_perception = self._scene.ask_perception
+        self._conversation = Conversation(self._session)
+        self._conversation.warm_up()
+        self._services_of_session.open(self._session)
+        self.get_logger().info(f"The memory is {self.settings.memory_file}.")
+
+    def unload(self) -> None:
+        session, self._session, self._conversation = self._session, None, None
+        self._services_of_session.close()
+        if session:
+            session.close()
+
+    def on_activate(self, state: object) -> Any:
+        result = super().on_activate(state)
+        if not self._is_serving:  # Not sooner: a client that waits for these waits out the loading.
+            self._is_serving = True
+            self.create_service(Ground, "ground", self._serve_ground, callback_group=self.waiting)
+            self.create_service(
+                Correct, "correct", self._serve_correct, callback_group=self.waiting
+            )
+        return result
+
+    def on_deactivate(self, state: object) -> Any:
+        result = super().on_deactivate(state)
+        if self._session and self._conversation:
+            self._conversation.stop()
+            self._scene.empty(self._session)
+            self._show(self._session, at_once=True)
+        return result
+
+    def pause(self) -> None:
+        with self._stop_lock:
+            self._stops += 1
+            self._arm.halt()
+
+    def watch(self) -> dict[str, object]:
+        self._display.follow_subscribers()
+        self._look_soon()
+        return {"objects": len(self._scene.sight.tracks), "view_age_s": f"{self._scene.age_s:.2f}"}
+
+    def _on_tracks(self, serialised: bytes) -> None:
+        self._scene.hear(serialised)
+        self._look_soon()
+
+    def _look_soon(self) -> None:
+        if self.is_active and not self._is_look_queued:
+            self._is_look_queued = True
+            self.submit(self._look)
+
+    def _look(self) -> None:
+        self._is_look_queued = False
+        if self.is_active and self._session and not self._admission.waiting:
+            if self._scene.update(self._session):
+                self._show(self._session)
+            self._display.draw(self._session, self._scene.sight)
+
+    def _show(self, session: Session, at_once: bool = False) -> None:
+        self._display.show(session, self._scene.header, self._scene.sight, at_once)
+
+    def _respond(self, text: str, speaker: str) -> Future[Grounding]:
+        if (stop := stop_reply(text, speaker)) is None:
+            return self._take_turn(lambda talk: talk.respond(text, speaker))
+        self.pause()
+        if self._conversation:
+            self.submit(self._conversation.stop)
+        return ready(self._report(stop))
+
+    def _correct(self, asked: Correction | Correct.Request) -> Future[Grounding]:
+        return self._take_turn(lambda talk: talk.correct(asked.object_id, asked.grounding_id))
+
+    def _on_click(self, click: PointStamped) -> None:
+        self._take_turn(lambda talk: talk.click(self._scene.point_of(click)))
+
+    async def _serve_ground(self, request: Ground.Request, response: Ground.Response) -> Any:
+        response.grounding = await finished(self, self._respond(request.text, request.speaker))
+        return response
+
+    async def _serve_correct(self, request: Correct.Request, response: Correct.Response) -> Any:
+        grounding = await finished(self, self._correct(request))
+        response.success, response.message = grounding.corrected, grounding.say
+        return response
+
+    def _serve_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        response.success, response.message = True, self._respond("stop", "").result().say
+        return response
+
+    def _take_turn(self, turn: _Turn) -> Future[Grounding]:
+        if refusal := self._admission.enter() if self.is_active else self._not_now():
+            return ready(self._refuse(refusal))
+        stops = self._stops
+        return self.submit(lambda: self._act(turn, stops))
+
+    def _act(self, turn: _Turn, stops_before: int) -> Grounding:
+        """Publish what comes of one turn."""
+        self._admission.leave()
+        if not (self.is_active and self._session and self._conversation):
+            return self._refuse(self._not_now())
+        has_changed = False
+        try:
+            if self._scene.age_s > min(_FRESH_S, self.settings.stale_after_s):
+                has_changed = self._scene.update(self._session)
+            has_changed |= self._scene.catch_up(self._session)
+            age_s = self._scene.picture_age_s
+            reply = turn(self._conversation)
+            if reply.target and not age_s <= self.settings.stale_after_s:
+                why = f"My picture of it is {age_s:.0f} s old, so I will leave it. Ask again."
+                reply = replace(reply, target=None, say=f"{reply.say} {why}")
+            grounding = self._answer(reply, stops_before)
+        except RefMemoryError as error:
+            if isinstance(error, MemoryFileError | LimitError):
+                self._arm.halt()  # It may have been a correction, which could not be stored.
+            grounding = self._refuse(str(error))
+        if grounding.say or has_changed:
+            self._show(self._session, at_once=True)
+        self.submit(self._look)
+        return grounding
+
+    def _answer(self, reply: Reply, stops_before: int) -> Grounding:
+        with self._stop_lock:
+            if self._stops == stops_before:
+                if reply.resumes and self.settings.send_picks:
+                    reply = self._resumed(reply)
+                self._move(reply)
+            elif reply.target:
+                reply = replace(reply, say=f"{reply.say} I was told to stop, so I will leave it.")
+            return self._report(reply)
+
+    def _resumed(self, reply: Reply) -> Reply:
+        """Only the arm knows whether it had finished, or holds what the camera cannot see."""
+        if not self._arm.is_unfinished:
+            return Reply(reply.text, reply.speaker, Intent("resume"), STOCK["resume"])
+        if reply.answer and reply.object_id and self._arm.can_resume(reply.answer.id):
+            self._arm.resume(reply.answer.id, reply.object_id)
+            return replace(reply, target=None, say="All right.")
+        return reply
+
+    def _move(self, reply: Reply) -> None:
+        if reply.halts:
+            self._arm.halt()
+        if reply.target and reply.target.solid:
+            solid = solid_message(reply.target.solid)
+            pose = PoseStamped(header=self._scene.header, pose=solid.pose)
+            self._target_pose.publish(pose)
+            if self.settings.send_picks and reply.answer:
+                goal = Pick.Goal(object_id=reply.target.id, pose=pose, size=solid.size)
+                self._arm.fetch(goal, reply.answer.id)
+        elif reply.intent.kind == "release" and self.settings.send_picks:
+            self._arm.put_down(or_open=reply.intent.opens)
+        elif reply.intent.kind == "home" and self.settings.send_picks:
+            self._arm.go_home()
+
+    def _report(self, reply: Reply) -> Grounding:
+        grounding = grounding_message(reply, self._header())
+        self._grounding.publish(grounding)
+        if reply.say:
+            self._speak(reply.say)
+            self._display.target_id = reply.object_id
+        return grounding
+
+    def _not_now(self) -> str:
+        return f"I cannot do that now. {self.idle}"
+
+    def _refuse(self, reason: str) -> Grounding:
+        """A refusal goes out on `say` alone."""
+        self._speak(reason)
+        return Grounding(header=self._header(), say=reason)
+
+    def _header(self) -> Header:
+        return Header(stamp=self.get_clock().now().to_msg())
+
+    def _speak(self, words: str) -> None:
+        self.get_logger().debug(words)  # A log outlives the forgetting of a speaker.
+        self._say.publish(String(data=words))
+
+
+NODE = GroundingNode

@@ -1,0 +1,1 @@
+"""The perception node: camera topics in, tracks out."""

@@ -1,0 +1,46 @@
+"""The recent messages of a camera's topics, and which of them belong together."""
+
+import math
+import time
+from collections import deque
+from typing import Any, NamedTuple
+
+from ref_memory_ros.io.image_messages import stamp_s_of
+
+_GONE_S = 3.0
+
+
+class Stamped(NamedTuple):
+    stamp_s: float
+    message: Any
+    heard_s: float
+
+
+class Stream:
+    """Messages are kept as they came. Only one that is used gets decoded."""
+
+    def __init__(self, kept: int) -> None:
+        self.recent: deque[Stamped] = deque(maxlen=kept)
+        self.heard_s, self._last_stamp_s = -math.inf, 0.0
+
+    @property
+    def is_live(self) -> bool:
+        return time.monotonic() - self.heard_s < _GONE_S
+
+    def repeats(self, message: Any) -> bool:
+        """Whether it has the stamp of the last one. A stamp of zero says nothing."""
+        return stamp_s_of(message) == self._last_stamp_s != 0
+
+    def add(self, message: Any) -> None:
+        self.heard_s, self._last_stamp_s = time.monotonic(), stamp_s_of(message)
+        self.recent.append(Stamped(self._last_stamp_s, message, self.heard_s))
+
+    def nearest(self, stamp_s: float, within_s: float = math.inf) -> Stamped | None:
+        """Of equal stamps, the last to arrive."""
+        newest_first = reversed(self.recent)
+        best = min(newest_first, key=lambda each: abs(each.stamp_s - stamp_s), default=None)
+        return best if best and abs(best.stamp_s - stamp_s) <= within_s else None
+
+    def drop_through(self, last: Stamped) -> None:
+        while self.recent.popleft() is not last:
+            pass

@@ -1,0 +1,1 @@
+"""The pick node, which serves the `pick` action and moves the arm."""

@@ -1,0 +1,1 @@
+"""The simulator node, which stands in for a robot and its camera."""

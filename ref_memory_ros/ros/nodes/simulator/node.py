@@ -1,0 +1,89 @@
+"""The simulated world as a robot and a camera: Baxter's interfaces, RGB-D, tf and /clock."""
+
+from geometry_msgs.msg import TransformStamped, Vector3
+from rclpy.clock import Clock as WallClock
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+from std_srvs.srv import Trigger
+from tf2_msgs.msg import TFMessage
+
+from ref_memory_ros.core.errors import InputError
+from ref_memory_ros.core.settings.nodes import SimulatorSettings
+from ref_memory_ros.ros.common.conversions import camera_messages, pose_message, time_message
+from ref_memory_ros.ros.common.settings_node import SettingsNode
+from ref_memory_ros.ros.common.topics import BASE_FRAME, CAMERA_INFO, COLOR, DEPTH, Camera
+from ref_memory_ros.ros.robots.simulated_baxter import BaxterInterfaces
+from ref_memory_ros.sim.demo_table import kitchen_items
+from ref_memory_ros.sim.world import World
+
+_TICK_S = 0.02
+
+
+class SimulatorNode(SettingsNode):
+    """Simulated time never runs faster than real time, and falls behind on a slow computer.
+
+    Attributes:
+        world: For a script in this process, on the executor's thread.
+        ticker: While it is cancelled, time stands still.
+        reporting: While False the robot's state topics are silent.
+    """
+
+    def __init__(self) -> None:
+        super().__init__("simulator", (SimulatorSettings,))
+        settings = self.settings
+        items = kitchen_items(settings.scans_folder, settings.scene_seed)
+        self.world = World(
+            items, settings.scene_seed, side=settings.side, depth_noise_m=settings.depth_noise_m
+        )
+        self.reporting = True
+        self._next_frame_s = 0.0
+        self._baxter = BaxterInterfaces(self, self.world.robot)
+        self._time = self.create_publisher(Clock, "/clock", 1)
+        self._camera = [
+            self.create_publisher(kind, topic, 1)
+            for kind, topic in ((Image, COLOR), (Image, DEPTH), (CameraInfo, CAMERA_INFO))
+        ]
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._tf = self.create_publisher(TFMessage, "/tf_static", latched)
+        self._tf.publish(TFMessage(transforms=[self._camera_mount()]))
+        self.create_service(Trigger, "shuffle", self._serve_shuffle)
+        self.ticker = self.create_timer(_TICK_S, self._tick, clock=WallClock())
+        self.get_logger().info(f"Ready, with {len(items)} objects on the table.")
+
+    def close(self) -> None:
+        self.world.close()
+
+    def _tick(self) -> None:
+        self.world.step(_TICK_S)
+        stamp = time_message(self.world.time_s)
+        self._time.publish(Clock(clock=stamp))
+        if self.reporting:
+            self._baxter.publish(Header(stamp=stamp, frame_id=BASE_FRAME))
+        is_due = self.world.time_s >= self._next_frame_s
+        if is_due and any(publisher.get_subscription_count() for publisher in self._camera):
+            self._next_frame_s = self.world.time_s + 1 / self.settings.camera_rate_hz
+            header = Header(stamp=stamp, frame_id=Camera().frame)
+            messages = camera_messages(self.world.frame(), header)
+            for publisher, message in reversed(list(zip(self._camera, messages, strict=True))):
+                publisher.publish(message)
+
+    def _camera_mount(self) -> TransformStamped:
+        matrix = self.world.view.base_from_camera
+        mount = TransformStamped(header=Header(frame_id=BASE_FRAME), child_frame_id=Camera().frame)
+        x, y, z = matrix[:3, 3].tolist()
+        mount.transform.translation = Vector3(x=x, y=y, z=z)
+        mount.transform.rotation = pose_message(matrix[:3, 3], matrix[:3, :3]).orientation
+        return mount
+
+    def _serve_shuffle(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        try:
+            self.world.shuffle()
+            response.success = True
+        except InputError as error:
+            response.message = str(error)
+        return response
+
+
+NODE = SimulatorNode

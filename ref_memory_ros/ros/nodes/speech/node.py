@@ -1,0 +1,76 @@
+"""Sound and the names in view in; `utterance` out."""
+
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from rclpy.clock import Clock
+
+from ref_memory_ros.core.settings.session import RuntimeSettings
+from ref_memory_ros.core.settings.speech import SpeechSettings
+from ref_memory_ros.models.speech.loader import HearingSettings, load_listener
+from ref_memory_ros.msg import Utterance
+from ref_memory_ros.ros.common.names_in_view import NamesInView
+from ref_memory_ros.ros.common.settings_node import SettingsNode
+from ref_memory_ros.ros.nodes.speech.audio_subscription import AudioSubscription
+from ref_memory_ros.speech.audio import Chunk, read_sound
+from ref_memory_ros.speech.microphone import microphone
+from ref_memory_ros.speech.streaming import StreamingListener
+
+_SILENCE_WARNING_S = 10.0
+
+
+class SpeechNode(SettingsNode):
+    def __init__(self) -> None:
+        super().__init__("speech", (RuntimeSettings, SpeechSettings))
+        settings = HearingSettings(
+            **self.settings.model_dump(include={*HearingSettings.model_fields})
+        )
+        self._utterance = self.create_publisher(Utterance, "utterance", 10)
+        listener = load_listener(settings, NamesInView(self).latest)
+        self._open = ExitStack()
+        self._live: StreamingListener | None = None
+        self._source = settings.audio_source
+        if self._source in ("microphone", "topic"):
+            self._live = self._open.enter_context(closing(StreamingListener(listener)))
+            if self._source == "topic":
+                AudioSubscription(self, settings, self._live.put)
+                self._source = self.resolve_topic_name("audio")
+            else:
+                self._source = self._open.enter_context(
+                    microphone(settings.microphone, self._live.put)
+                )
+            utterances = self._live.utterances()
+        else:
+            utterances = listener.hear(self._once_heard(read_sound(Path(self._source))))
+        self._hearing = ThreadPoolExecutor(1).submit(self._publish, utterances)
+        self.create_timer(1.0, self._check, clock=Clock())
+        self.get_logger().info(f"Listening to {self._source}.")
+
+    def close(self) -> None:
+        self._open.close()
+
+    def _once_heard(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+        """A file is played once, so it waits for a subscriber, but not with a fault to report."""
+        first = next(chunks, None)
+        while not self._utterance.get_subscription_count():
+            time.sleep(0.2)
+        if first:
+            yield first
+            yield from chunks
+
+    def _publish(self, utterances: Iterable[str]) -> None:
+        for text in utterances:
+            self.get_logger().debug(f'Heard "{text}"')
+            self._utterance.publish(Utterance(speaker=self.settings.speaker_name, text=text))
+
+    def _check(self) -> None:
+        if self._hearing.done():
+            self._hearing.result()  # A node that has gone deaf must not look alive.
+        if self._live and (silent_s := self._live.silent_for_s) > _SILENCE_WARNING_S:
+            self.warn("silent", f"No sound has come from {self._source} for {silent_s:.0f} s.")
+
+
+NODE = SpeechNode

@@ -1,0 +1,1 @@
+"""The ROS side of the commands that talk to running nodes: doctor, replay, say and others."""

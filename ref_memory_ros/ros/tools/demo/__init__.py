@@ -1,0 +1,1 @@
+"""`ref-memory demo`: its story, and the simulated people who play it."""

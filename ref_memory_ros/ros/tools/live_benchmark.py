@@ -1,0 +1,159 @@
+"""Times the real nodes from outside, as a camera at 30 Hz and a person who gives commands."""
+
+import itertools
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from subprocess import Popen
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import PoseStamped
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header, String
+
+from ref_memory_ros.core.errors import RefMemoryError
+from ref_memory_ros.core.types import Frame
+from ref_memory_ros.io.image_messages import stamp_s_of
+from ref_memory_ros.io.recordings import CAMERA_FRAME
+from ref_memory_ros.msg import Grounding, Tracks
+from ref_memory_ros.ros.bringup.processes import running
+from ref_memory_ros.ros.common.conversions import camera_messages
+from ref_memory_ros.ros.common.topics import CAMERA_INFO, COLOR, DEPTH, NODES
+
+_PATIENCE_S = 600.0
+_COMMAND_EVERY_S = 0.47  # Out of step with the detector's interval.
+
+
+def measure(
+    frames: Sequence[Frame],
+    rate_hz: float,
+    commands: Iterator[str],
+    arguments: list[str],
+    duration_s: float,
+) -> dict[str, Any]:
+    """The frames play to and fro. The first start may convert models, so it is not timed."""
+    watch = _Stopwatch(frames, rate_hz)
+    try:
+        with running(NODES, arguments) as nodes:
+            watch.first_pose(commands, nodes)
+        start_s = time.monotonic()
+        with running(NODES, arguments) as nodes:
+            watch.first_pose(commands, nodes)
+            return {
+                "warm_start_s": time.monotonic() - start_s,
+                **watch.run(commands, nodes, duration_s),
+            }
+    finally:
+        watch.close()
+
+
+class _Stopwatch:
+    def __init__(self, frames: Sequence[Frame], rate_hz: float) -> None:
+        self._node = node = Node("stopwatch")
+        self._command = node.create_publisher(String, "command", 10)
+        self._poses: list[tuple[float, float]] = []
+        """When each came, and its age then."""
+        self._tracks = self._sent = 0
+        self._is_answered = False
+        node.create_subscription(PoseStamped, "target_pose", self._on_pose, 10)
+        node.create_subscription(Grounding, "grounding", self._on_grounding, 10)
+        node.create_subscription(Tracks, "tracks", self._on_tracks, 10, raw=True)
+        self._executor, self._is_over = SingleThreadedExecutor(), threading.Event()
+        self._executor.add_node(node)
+        self._camera = threading.Thread(target=self._film, args=(frames, rate_hz))
+        self._camera.start()
+
+    def close(self) -> None:
+        self._is_over.set()
+        self._camera.join()
+        self._executor.shutdown()
+        self._node.destroy_node()
+
+    def first_pose(self, commands: Iterator[str], nodes: Sequence[Popen[bytes]]) -> None:
+        self._spin(0.05)
+        self._poses.clear()
+        end_s = time.monotonic() + _PATIENCE_S
+        while not self._poses:
+            if time.monotonic() > end_s or any(each.poll() is not None for each in nodes):
+                raise RefMemoryError("The nodes gave no pose. Their own messages above say why.")
+            self._command.publish(String(data=next(commands)))
+            self._spin(0.25, lambda: bool(self._poses))
+
+    def run(
+        self, commands: Iterator[str], nodes: Sequence[Popen[bytes]], duration_s: float
+    ) -> dict[str, Any]:
+        self._spin(1.0)
+        start_s, waits_s, ages_s, memory_mb = time.monotonic(), [], [], []
+        self._tracks = self._sent = answers = asked = 0
+        self._is_answered = False
+        while time.monotonic() < start_s + duration_s:
+            self._poses.clear()
+            asked, asked_s = asked + 1, time.monotonic()
+            self._command.publish(String(data=next(commands)))
+            self._spin(_COMMAND_EVERY_S)
+            self._spin(10.0, lambda: self._is_answered)
+            answers, self._is_answered = answers + self._is_answered, False
+            waits_s += [came_s - asked_s for came_s, _ in self._poses[:1]]
+            ages_s += [age_s for _, age_s in self._poses[:1]]
+            memory_mb.append(sum(_resident_mb(each.pid) for each in nodes))
+        if not waits_s:
+            raise RefMemoryError("No command gave a pose.")
+        elapsed_s = time.monotonic() - start_s
+        return {
+            "command_to_pose_p50_ms": 1e3 * np.quantile(waits_s, 0.5),
+            "command_to_pose_p95_ms": 1e3 * np.quantile(waits_s, 0.95),
+            "pose_age_p50_ms": 1e3 * np.quantile(ages_s, 0.5),
+            "pose_age_p95_ms": 1e3 * np.quantile(ages_s, 0.95),
+            "frames_sent_a_second": self._sent / elapsed_s,
+            "frames_handled_a_second": self._tracks / elapsed_s,
+            "commands": asked,
+            "answers": answers,
+            "poses": len(waits_s),
+            "peak_memory_mb": max(memory_mb),
+            "memory_mb_by_sixth": [
+                round(float(np.median(each))) for each in np.array_split(memory_mb, min(6, asked))
+            ],
+        }
+
+    def _spin(self, duration_s: float, is_done: Callable[[], bool] = bool) -> None:
+        end_s = time.monotonic() + duration_s
+        while not is_done() and (left_s := end_s - time.monotonic()) > 0:
+            self._executor.spin_once(timeout_sec=left_s)
+
+    def _film(self, frames: Sequence[Frame], rate_hz: float) -> None:
+        publishers = [
+            self._node.create_publisher(kind, topic, 2)
+            for kind, topic in ((CameraInfo, CAMERA_INFO), (Image, DEPTH), (Image, COLOR))
+        ]
+        shots = [camera_messages(frame, Header(frame_id=CAMERA_FRAME))[::-1] for frame in frames]
+        due_s = time.monotonic()
+        for messages in itertools.cycle(shots + shots[::-1]):
+            due_s = max(due_s + 1 / rate_hz, time.monotonic() - 1 / rate_hz)
+            if self._is_over.wait(due_s - time.monotonic()):
+                return
+            stamp = self._node.get_clock().now().to_msg()
+            for publisher, message in zip(publishers, messages, strict=True):
+                assert message
+                message.header.stamp = stamp
+                publisher.publish(message)
+            self._sent += 1
+
+    def _on_pose(self, pose: PoseStamped) -> None:
+        self._poses.append((time.monotonic(), time.time() - stamp_s_of(pose)))
+
+    def _on_grounding(self, _: Grounding) -> None:
+        self._is_answered = True
+
+    def _on_tracks(self, _: bytes) -> None:
+        self._tracks += 1
+
+
+def _resident_mb(process_id: int) -> float:
+    """Libraries and mapped model files count in full, for each process."""
+    (size_kb,) = re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{process_id}/status").read_text())
+    return int(size_kb) * 1024 / 1e6

@@ -1,0 +1,70 @@
+"""Hears sound that keeps coming while the last utterance is still being transcribed."""
+
+import queue
+import threading
+import time
+from collections.abc import Iterator
+
+from ref_memory_ros.speech.audio import Chunk
+from ref_memory_ros.speech.endpointing import Segment
+from ref_memory_ros.speech.listener import Listener
+
+_LEAST_GAP_S = 2.0  # Longer than any usual chunk, so that a slow sender is not cut mid-sentence.
+
+
+class StreamingListener:
+    """Any thread may `put`; one reads `utterances`. A thread of its own finds the speech."""
+
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+        self._chunks: queue.SimpleQueue[Chunk | None] = queue.SimpleQueue()
+        self._segments: queue.Queue[tuple[Segment, float] | Exception | None] = queue.Queue()
+        self._last_sound_s = time.monotonic()
+        self._thread = threading.Thread(target=self._run, name="voice", daemon=True)
+        self._thread.start()
+
+    @property
+    def silent_for_s(self) -> float:
+        """Since the last chunk that was not all zeros, as those of a muted microphone are."""
+        return time.monotonic() - self._last_sound_s
+
+    def put(self, chunk: Chunk) -> None:
+        if chunk.samples.any():
+            self._last_sound_s = time.monotonic()
+        self._chunks.put(chunk)
+
+    def close(self) -> None:
+        """`utterances` ends once it has given what was put before this."""
+        self._chunks.put(None)
+        self._thread.join()
+
+    def utterances(self) -> Iterator[str]:
+        while (waiting := self._segments.get()) is not None:
+            if isinstance(waiting, Exception):
+                raise waiting
+            segment, found_s = waiting
+            # However late it is, it may be a stop. The listener drops anything else that is late.
+            if text := self._listener.understand(segment, time.monotonic() - found_s):
+                yield text
+
+    def _run(self) -> None:
+        try:
+            for segment in self._find_speech():
+                self._segments.put((segment, time.monotonic()))
+        except Exception as error:  # Raised to the reader, or the robot would go deaf unnoticed.
+            self._segments.put(error)
+        self._segments.put(None)
+
+    def _find_speech(self) -> Iterator[Segment]:
+        segmenter = self._listener.segmenter
+        gap_s = max(_LEAST_GAP_S, self._listener.settings.speech_pause_s)
+        while True:
+            try:
+                chunk = self._chunks.get(timeout=gap_s)
+            except queue.Empty:  # Push-to-talk senders stop without sending any silence.
+                yield from segmenter.flush(gap_s)
+                continue
+            if chunk is None:
+                break
+            yield from segmenter.feed(chunk)
+        yield from segmenter.flush()

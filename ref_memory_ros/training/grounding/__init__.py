@@ -1,0 +1,1 @@
+"""Fits the default ranker and the glossary."""

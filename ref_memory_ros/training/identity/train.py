@@ -1,0 +1,80 @@
+"""Renders the pictures, and fits the three trained parts of identity."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+from tqdm import trange
+
+from ref_memory_ros.core.interfaces import ModelSet
+from ref_memory_ros.core.mlp import Mlp
+from ref_memory_ros.core.types import CONTEXT, Floats, Picture
+from ref_memory_ros.identity.model import ReidModel, load_reid_model
+from ref_memory_ros.perception.view_encoder import ViewEncoder
+from ref_memory_ros.training.identity import embedding, odds, view_sets
+from ref_memory_ros.training.real_photos import Sample
+from ref_memory_ros.training.synthetic_tables.shots import THINGS_PER_RUN, run_of_shots
+
+_STEPS_PER_RUN = 8
+_RUNS_PER_ROOM, _RUNS_PER_TABLE = 6, 12
+
+
+def train(
+    textures: Sequence[Picture],
+    samples: Sequence[Sample],
+    photos: Mapping[str, Sequence[Picture]],
+    runs: int,
+    seed: int,
+    models: ModelSet,
+) -> ReidModel:
+    """The embedding learns from `runs` of simulated pictures, printed with `textures`.
+
+    Its odds are calibrated on other simulated things and on the real `samples`. Those of
+    `recognise` are calibrated on `photos`, which has several of each thing.
+    """
+    views = [
+        (number * THINGS_PER_RUN + thing, features)
+        for number in trange(runs, desc="Rendering", disable=None)
+        for thing, features in embedding.features_of(run_of_shots((seed, number), textures), models)
+    ]
+    things, features = map(np.array, zip(*views, strict=True))
+    layers = embedding.fit(features, things, _STEPS_PER_RUN * runs, seed)
+    likeness = replace(load_reid_model(), layers=layers)
+    viewer = ViewEncoder(models, likeness)
+    rooms = trange(-(-runs // _RUNS_PER_ROOM), desc="Look-alikes", disable=None)
+    tables = range(-(-runs // _RUNS_PER_TABLE))
+    seen = {
+        "photos": view_sets.in_photos(samples, viewer),
+        "rooms": [view_sets.in_a_room((seed, 1, number), textures, viewer) for number in rooms],
+        "baxter": [view_sets.at_baxters_table((seed, 2, number), viewer) for number in tables],
+    }
+    return calibrated(likeness, seen, odds.fit_photos(photos, viewer), seed)
+
+
+def calibrated(
+    likeness: ReidModel,
+    seen: Mapping[str, Sequence[Sequence[view_sets.TrainingView]]],
+    photos: Mlp,
+    seed: int,
+) -> ReidModel:
+    """With the nuisance and the odds that these sets show. Their views were made by `likeness`."""
+    contexts = defaultdict(list)
+    for number, own in enumerate(chain(*seen.values())):
+        for each in own:
+            contexts[number, each.thing].append(_context(each))
+    nuisance = embedding.fit_nuisance(list(map(np.array, contexts.values())))
+    fitted = replace(likeness, nuisance=nuisance, photos=photos)
+
+    def renewed(each: view_sets.TrainingView) -> view_sets.TrainingView:
+        view = each.track.view
+        embeddings = {**view.embeddings, likeness.names[1]: fitted.embed_print(_context(each))}
+        return replace(each, track=replace(each.track, view=replace(view, embeddings=embeddings)))
+
+    sources = {name: [list(map(renewed, own)) for own in each] for name, each in seen.items()}
+    return replace(fitted, views=odds.fit_views(sources, seed))
+
+
+def _context(seen: view_sets.TrainingView) -> Floats:
+    return next(row for name, row in seen.track.view.embeddings.items() if name.endswith(CONTEXT))

@@ -1,0 +1,36 @@
+"""Renders the pictures, and fits both trained parts of the segmenter."""
+
+from collections.abc import Iterator, Sequence
+
+from tqdm import trange
+
+from ref_memory_ros.core.types import Picture
+from ref_memory_ros.models.engines.runtime import Runtime
+from ref_memory_ros.models.segmenter.sam_segmenter import Backbones
+from ref_memory_ros.models.segmenter.weights import SegmenterWeights
+from ref_memory_ros.training.segmenter import box_votes, mask_scorer
+from ref_memory_ros.training.synthetic_tables.room import Shot
+from ref_memory_ros.training.synthetic_tables.shots import run_of_shots
+
+_RUNS_PER_JUDGED_RUN = 25
+
+
+def train(
+    photos: Sequence[Picture], runs: int, steps: int, seed: int, runtime: Runtime
+) -> SegmenterWeights:
+    """`photos` are cut up for print and walls. Each run of pictures takes 11 MB of memory."""
+    backbones = Backbones(runtime)
+
+    def shots(first: int, count: int) -> Iterator[Shot]:
+        for number in trange(first, first + count, desc="Rendering", disable=None):
+            yield from run_of_shots((seed, number), photos)
+
+    examples = [
+        box_votes.VoteExample.of(
+            backbones.inputs(shot.frame, backbones.sam.encode(shot.frame.rgb)), shot.labels
+        )
+        for shot in shots(0, runs)
+    ]
+    network = box_votes.fit(examples, steps, seed, runtime.dtype)
+    unseen = shots(runs, -(-runs // _RUNS_PER_JUDGED_RUN))
+    return SegmenterWeights(network, mask_scorer.fit(unseen, network, backbones))

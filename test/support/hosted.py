@@ -1,0 +1,88 @@
+"""Real nodes on the test's own executor, so that a test can reach into the world behind them."""
+
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cache
+
+from rclpy.action import ActionClient
+from rendering import render
+from ros_tools import Probe, new_namespace
+from scenes import TABLE
+from sensor_msgs.msg import CompressedImage
+from std_msgs.msg import Header
+
+from ref_memory_ros.action import Pick
+from ref_memory_ros.core.pictures import to_jpeg
+from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.models.loader import Models
+from ref_memory_ros.msg import Tracks
+from ref_memory_ros.perception.pipeline import Perceiver
+from ref_memory_ros.ros.bringup import sandbox
+from ref_memory_ros.ros.bringup.main import ros_context
+from ref_memory_ros.ros.bringup.processes import ros_arguments
+from ref_memory_ros.ros.common.topics import PREVIEW
+from ref_memory_ros.ros.common.track_messages import TrackWriter
+
+
+@cache
+def _table_tracks():
+    view, settings = render(TABLE), Settings()
+    frame = replace(view.frame, target_from_camera=view.world_from_camera)
+    sight = Perceiver(settings, Models(settings)).perceive(frame)
+    preview = CompressedImage(format="jpeg", data=to_jpeg(frame.rgb, 640))
+    return TrackWriter().message(sight, Header(frame_id="base")), preview
+
+
+class Host(Probe):
+    def __init__(self, namespace, closing):
+        super().__init__(namespace)
+        self._closing = closing
+        self.stages = []
+        self._pick = ActionClient(self.node, Pick, "pick")
+
+    def start(self, kind):
+        node = kind()
+        self._executor.add_node(node)
+        self._closing.callback(node.destroy_node)
+        self._closing.callback(node.close)
+        node.start()
+        return node
+
+    def show_table(self):
+        """Stands in for the perception node, whose thread would outlive the test."""
+        tracks, preview = _table_tracks()
+        self.node.create_timer(0.5, lambda: self.publisher(Tracks, "tracks").publish(tracks))
+        self.node.create_timer(
+            0.5, lambda: self.publisher(CompressedImage, PREVIEW).publish(preview)
+        )
+        return self.next("objects", lambda m: len(m.objects) == 3)
+
+    def send_goal(self, **fields):
+        self.until(self._pick.server_is_ready)
+        sent = self._pick.send_goal_async(
+            Pick.Goal(**fields), lambda message: self.stages.append(message.feedback.stage)
+        )
+        self.until(sent.done)
+        return sent.result()
+
+    def result_of(self, handle):
+        ended = handle.get_result_async()
+        self.until(ended.done)
+        self.status = ended.result().status
+        return ended.result().result
+
+    def pick(self, **fields):
+        return self.result_of(self.send_goal(**fields))
+
+
+@contextmanager
+def hosted(remappings=(), **parameters):
+    namespace = new_namespace()
+    parameters = sandbox.simulated_parameters() | parameters
+    remappings = [*sandbox.simulated_remappings(), *remappings]
+    with (
+        ros_context(ros_arguments(namespace, None, parameters, remappings)),
+        ExitStack() as closing,
+        Host(namespace, closing) as host,
+    ):
+        yield host

@@ -1,0 +1,30 @@
+"""Synthesised speech for the tests."""
+
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import soxr
+
+from ref_memory_ros.benchmarks.speech.synthetic_voices import speak
+from ref_memory_ros.core.text import words
+from ref_memory_ros.speech.audio import RATE_HZ, read_sound
+
+VOICE = "en_US-ljspeech-medium"
+
+
+@cache
+def spoken(text, rate_hz=RATE_HZ):
+    with tempfile.TemporaryDirectory() as folder:
+        chunks = list(read_sound(speak(text, VOICE, Path(folder, "speech.wav"))))
+    samples = np.concatenate([chunk.samples for chunk in chunks])
+    return 0.8 * soxr.resample(samples, chunks[0].rate_hz, rate_hz)
+
+
+def silence(duration_s, rate_hz=RATE_HZ):
+    return np.zeros(round(duration_s * rate_hz), np.float32)
+
+
+def plain(text):
+    return " ".join(words(text))
