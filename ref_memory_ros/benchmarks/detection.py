@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.optimize import linear_sum_assignment
 
-from ref_memory_ros.core.geometry import iou
+from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.types import Box, Frame
 from ref_memory_ros.io.json_lines import read_json_lines
 from ref_memory_ros.io.rgbd_files import RgbdLine

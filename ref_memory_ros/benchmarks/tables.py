@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ref_memory_ros.benchmarks.detection import MIN_IOU, count_matches
-from ref_memory_ros.core.geometry import iou
+from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.types import Box, Frame
 from ref_memory_ros.grounding.types import Answer
 from ref_memory_ros.io.json_lines import read_json_lines

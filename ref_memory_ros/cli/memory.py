@@ -16,6 +16,7 @@ from rich.text import Text
 from ref_memory_ros.cli.options import AsJson, Namespace
 from ref_memory_ros.core.errors import InputError, MemoryInUseError
 from ref_memory_ros.core.settings.nodes import RobotSettings
+from ref_memory_ros.language.references.mentions import parse_mention
 from ref_memory_ros.memory import archive, backups, edit_requests, listing
 from ref_memory_ros.memory.store import Store
 
@@ -33,7 +34,7 @@ Timeout = Annotated[float, typer.Option(min=0, help="Seconds to wait for the rob
 def list_objects(memory: Memory = _DEFAULT, as_json: AsJson = False) -> None:
     """Every object, with its names."""
     with _snapshot(memory) as store:
-        objects = listing.summaries(store)
+        objects = listing.summaries(store, parse_mention)
     if as_json:
         typer.echo(json.dumps({"objects": objects}))
     else:
@@ -49,7 +50,7 @@ def show(
 ) -> None:
     """One object, and all that has been said of it."""
     with _snapshot(memory) as store:
-        details, jpeg = listing.details(store, object_id)
+        details, jpeg = listing.details(store, object_id, parse_mention)
     if picture:
         with backups.new_file(picture) as unfinished:
             unfinished.write_bytes(jpeg)

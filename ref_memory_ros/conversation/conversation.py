@@ -4,23 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from ref_memory_ros.conversation.command import Command
-from ref_memory_ros.conversation.interruption import Interruption
 from ref_memory_ros.conversation.name_turns import about_names
+from ref_memory_ros.conversation.narrowing import narrow
 from ref_memory_ros.conversation.reply import Reply
 from ref_memory_ros.conversation.wording import STOCK, Wording
 from ref_memory_ros.core.errors import InputError, UnknownIdError
 from ref_memory_ros.core.text import clean, words
 from ref_memory_ros.core.types import Floats
+from ref_memory_ros.grounding.dialogue.command import Command
+from ref_memory_ros.grounding.dialogue.state import ArmRequest
 from ref_memory_ros.grounding.scores.vocabulary import is_generic, kinds_and_colours
-from ref_memory_ros.language.grammar.requests import LONGEST_REQUEST, parse_intent
+from ref_memory_ros.language.grammar.requests import LONGEST_REQUEST
 from ref_memory_ros.language.intent import Intent
-from ref_memory_ros.language.parser import reader_for
 from ref_memory_ros.language.references.mentions import parse_mention
 from ref_memory_ros.memory.study_log import LogLine
 from ref_memory_ros.session import Session
 
-_CORRECTABLE = 1000
 _OBJECTIONS = frozenset({"no", "nope", "don't", "dont", "wait"})
 _NOTHING_TO_CORRECT = "There is nothing to correct. Ask for something first."
 _TOO_LONG = f"That is too long for me. Please ask in at most {LONGEST_REQUEST} characters."
@@ -30,25 +29,22 @@ class Conversation:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._wording = Wording(session)
-        self._reader = reader_for(session.models.sentences())
-        self._commands: dict[int, Command] = {}
-        self._last: Command | None = None
-        self._interruption = Interruption(session.settings.context_timeout_s)
+        self._state = session.dialogue
 
     def warm_up(self) -> None:
         """Load and fit now what the first utterances would otherwise wait seconds for."""
         self._session.load_language_models()
-        self._reader.read("the mug")
+        self._session.read("the mug")
 
     def respond(self, text: str, speaker: str = "") -> Reply:
         """Read an utterance, and do what it asks of the memory."""
         with self._session.study_log.line("utterance") as line:
             line.speaker = speaker = clean(speaker or "")
             line.text = text = clean(text)
-            reply = Reply(text, speaker, self._read(text, speaker))
+            reply = Reply(text, speaker, self._session.read(text, speaker))
             line.event = reply.intent.kind
             # Whatever follows a "no", it is first of all about what the arm is doing.
-            objects = self._latest is not None and not _OBJECTIONS.isdisjoint(words(text)[:1])
+            objects = self._state.latest is not None and not _OBJECTIONS.isdisjoint(words(text)[:1])
             reply = self._take(reply)
             return self._noted(replace(reply, halts=reply.halts or objects), line)
 
@@ -62,14 +58,14 @@ class Conversation:
                     return self._take(replace(reply, intent=Intent("decline")))
                 return self._command(reply)
             case "correct" if reply.intent.is_instead:
-                halts, intent = self._latest is not None, replace(reply.intent, kind="fetch")
+                halts, intent = self._state.latest is not None, replace(reply.intent, kind="fetch")
                 return replace(self._command(replace(reply, intent=intent)), halts=halts)
             case "confirm" | "reject" | "other" | "correct":
                 return self._follow_up(reply)
             case "teach" | "forget" | "ask_name":
                 # "Forget the mug" may also mean "never mind the mug".
-                halts = reply.intent.kind == "forget" and self._latest is not None
-                self._last = None
+                halts = reply.intent.kind == "forget" and self._state.latest is not None
+                self._state.close_command()
                 return replace(about_names(self._session, reply), halts=halts)
             case "resume":
                 return self._resume(reply)
@@ -88,9 +84,9 @@ class Conversation:
     def stop(self) -> None:
         """After this, no click or correction can set an arm going for an earlier command."""
         with self._session.study_log.line("stop"):
-            self._last = None
+            self._state.close_command()
             self._session.drop_focus()
-            self._interruption.note_stop(self._session.clock())
+            self._state.note_stop()
 
     def correct(self, object_id: int, grounding_id: int = 0, anew: bool = False) -> Reply:
         """Teach what a command meant; 0 is the latest. Only the latest gets a new target."""
@@ -103,20 +99,33 @@ class Conversation:
         A thing there that was missed is added first, also when there is no command to correct.
         """
         with self._session.study_log.line("click") as line:
-            if (object_id := self._object_at(point_m)) is None:
+            if (object_id := self._session.object_at(point_m)) is None:
                 object_id = self._session.add_missed(np.asarray(point_m).tolist())
-                if self._latest is None:
+                if self._state.latest is None:
                     say = f"That is now object {object_id}. To name it, say 'call it' and a name."
                     return Reply("", "", Intent("chat"), say, object_id=object_id).noted_in(line)
             return self._noted(self._correct(object_id, anew=True), line)
 
+    @property
+    def _in_view(self) -> list[int]:
+        return [each.id for each in self._session.in_view]
+
     def _noted(self, reply: Reply, line: LogLine) -> Reply:
-        self._interruption.note_turn(reply, self._session.clock())
+        if reply.intent.kind in ("stop", "chat"):
+            return reply.noted_in(line)
+        if reply.moves:
+            self._state.note_request(ArmRequest(reply.intent, reply.answer, reply.target))
+        elif reply.resumes:  # An arm that holds the object goes on unseen.
+            self._state.note_resumed()
+        elif reply.halts:
+            self._state.note_request(None)
+        else:
+            self._state.note_other_turn()
         return reply.noted_in(line)
 
     def _resume(self, reply: Reply) -> Reply:
         """The same object, if it is in view and sure now. The words are not grounded again."""
-        stopped = self._interruption.request(self._session.clock())
+        stopped = self._state.stopped
         if stopped is None:
             return replace(reply, say=STOCK["resume"])
         reply = replace(reply, answer=stopped.answer, resumes=True)
@@ -125,11 +134,11 @@ class Conversation:
         reply = self._settled(reply, stopped.target.id)
         if reply.target and reply.target.uncertain and not stopped.target.uncertain:
             return replace(reply, target=None, say="I am no longer sure which it is. Ask again.")
-        self._last = self._commands.get(stopped.answer.id) if stopped.answer else None
+        self._state.reopen_command(stopped.answer)
         return reply
 
     def _correct(self, object_id: int, grounding_id: int = 0, anew: bool = False) -> Reply:
-        command = self._commands.get(grounding_id) if grounding_id else self._latest
+        command = self._state.command(grounding_id) if grounding_id else self._state.latest
         if command is None and grounding_id:
             raise UnknownIdError(f"There is no recent command {grounding_id} to correct.")
         if command is None:
@@ -137,61 +146,24 @@ class Conversation:
         is_change = command.object_id != object_id
         object_id = self._session.correct(command.answer.id, object_id, anew)
         command.object_id = object_id
-        reply = replace(command.reply, object_id=object_id, corrected=True)
+        reply = Reply(command.text, command.speaker, command.intent, answer=command.answer)
+        reply = replace(reply, object_id=object_id, corrected=True)
         learned = self._wording.learned(command.answer.text, object_id)
-        if command is not self._latest:
+        if command is not self._state.latest:
             self._session.drop_focus()
             return replace(reply, say=learned)
         reply = self._settled(reply, object_id)
         return replace(reply, say=f"{learned} {reply.say}", halts=is_change)
 
-    def _object_at(self, point_m: Floats) -> int | None:
-        if not np.isfinite(point_m).all():
-            raise InputError("That click has no finite position, so nothing has changed.")
-        # Where boxes overlap, the point is in both; the nearer centre then decides.
-        near = [
-            (each.solid.distance_m(point_m), np.linalg.norm(each.solid.center_m - point_m), each.id)
-            for each in self._session.in_view
-            if each.solid
-        ]
-        is_near = near and min(near)[0] <= self._session.settings.click_radius_m
-        return min(near)[2] if is_near else None
-
-    @property
-    def _latest(self) -> Command | None:
-        timeout_s = self._session.settings.context_timeout_s
-        is_recent = self._last and self._session.clock() - self._last.time_s <= timeout_s
-        return self._last if is_recent else None
-
-    def _read(self, text: str, speaker: str) -> Intent:
-        """A name that was taught needs no second opinion, however little it sounds like a thing."""
-        intent = parse_intent(text)
-        is_sure = intent.kind == "fetch" and not (intent.is_bare or intent.is_doubtful)
-        may_be_a_name = intent.mention and not self._session.settings.vision_only and not is_sure
-        if intent.kind in ("fetch", "several", "decline", "chat", "correct") and may_be_a_name:
-            asked = parse_mention(intent.mention, speaker).key
-            names = (
-                name for each in self._session.in_view for name in self._session.names(each.id)
-            )
-            if any(parse_mention(name).key == asked for name in names):
-                return intent if intent.kind == "correct" else replace(intent, kind="fetch")
-        return self._reader.read(text)
-
     def _command(self, reply: Reply) -> Reply:
-        in_view, is_fetch = (
-            [each.id for each in self._session.in_view],
-            reply.intent.kind == "fetch",
-        )
+        in_view, is_fetch = self._in_view, reply.intent.kind == "fetch"
         answer = self._session.ground(reply.intent.mention, reply.speaker, in_view, learn=is_fetch)
         reply = replace(reply, answer=answer)
-        command = Command(reply, answer, self._session.clock(), answer.object_id)
-        self._last = self._commands[answer.id] = command
-        if len(self._commands) > _CORRECTABLE:
-            del self._commands[next(iter(self._commands))]
+        command = self._state.open_command(reply.text, reply.speaker, reply.intent, answer)
         if answer.object_id is not None:
             return self._settled(reply, answer.object_id)
         if answer.status == "ambiguous":
-            offered = command.offered(self._session)
+            offered = command.offered(self._in_view)
             if answer.doubts_identity and offered:
                 return replace(reply, say=self._wording.doubt(answer.text, offered))
             return replace(reply, say=self._wording.question(offered))
@@ -199,39 +171,39 @@ class Conversation:
 
     def _as_answer(self, reply: Reply) -> Reply | None:
         """A bare description answers an open question if it picks one of the objects offered."""
-        command = self._latest
+        command = self._state.latest
         if not reply.intent.is_bare or command is None or command.object_id is not None:
             return None
-        offered = command.offered(self._session)
-        if reply.speaker != command.reply.speaker or not offered:
+        offered = command.offered(self._in_view)
+        if reply.speaker != command.speaker or not offered:
             return None
-        meant_id = command.narrow(self._session, reply.intent.mention, reply.speaker)
+        meant_id = narrow(command, self._session, reply.intent.mention, reply.speaker)
         return self._corrected(reply, meant_id) if meant_id and meant_id in offered else None
 
     def _follow_up(self, reply: Reply) -> Reply:
-        command, kind = self._latest, reply.intent.kind
+        command, kind = self._state.latest, reply.intent.kind
         if command is None:
             say = "" if kind == "confirm" else _NOTHING_TO_CORRECT
             return replace(reply, say=say, halts=kind != "confirm")
-        offered = command.offered(self._session)
+        offered = command.offered(self._in_view)
         if kind == "confirm" and command.object_id is not None:
             # The arm is already on its way, or was never asked to go.
             confirmed = self._corrected(reply, command.object_id)
             return replace(confirmed, target=None, say=self._wording.confirmed())
         meant_id = None
         if kind == "correct":
-            meant_id = command.narrow(self._session, reply.intent.mention, reply.speaker)
+            meant_id = narrow(command, self._session, reply.intent.mention, reply.speaker)
         elif len(offered) == 1 and kind == ("other" if command.object_id else "confirm"):
             meant_id = offered[0]
         if kind == "correct" and self._is_a_change_of_mind(command, reply, meant_id):
-            asked = command.reply.intent.kind if reply.intent.is_bare else "fetch"
+            asked = command.intent.kind if reply.intent.is_bare else "fetch"
             fresh = self._command(replace(reply, intent=replace(reply.intent, kind=asked)))
             return replace(fresh, halts=True)
         if meant_id is not None:
             return self._corrected(reply, meant_id)
         if kind != "confirm":
             self._reject(command, reply, offered if kind == "reject" else [])
-        say = self._wording.question(command.offered(self._session))
+        say = self._wording.question(command.offered(self._in_view))
         return replace(reply, say=say, halts=kind != "confirm")
 
     def _is_a_change_of_mind(self, command: Command, reply: Reply, meant_id: int | None) -> bool:
@@ -244,17 +216,17 @@ class Conversation:
         is_other_colour = all(colours) and colours[0].isdisjoint(colours[1])
         if is_other_colour and command.object_id is not None:
             return meant_id != command.object_id
-        return is_other_kind and meant_id not in command.in_the_running(self._session)
+        return is_other_kind and meant_id not in command.in_the_running(self._in_view)
 
     def _reject(self, command: Command, reply: Reply, offered: list[int]) -> None:
         """The chosen object is not it or, if there is only a question, those that it offered."""
         if command.object_id is None:
             command.rejected.update(offered)
-            for each in offered if reply.speaker == command.reply.speaker else []:
+            for each in offered if reply.speaker == command.speaker else []:
                 self._session.rule_out(command.answer.id, each)
             return
         # A denial lasts, so it takes a plain "not that one" from whoever asked.
-        if reply.intent.kind == "reject" and reply.speaker == command.reply.speaker:
+        if reply.intent.kind == "reject" and reply.speaker == command.speaker:
             self._session.deny(command.answer.id, command.object_id)
         self._session.drop_focus()
         command.rejected.add(command.object_id)

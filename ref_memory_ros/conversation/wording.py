@@ -24,20 +24,20 @@ STOCK = {
 class Wording:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._facing = session.settings.viewpoint == "facing"
+        self._state = session.dialogue
 
     def found(self, seen: SeenObject) -> str:
         traits = self._session.traits(seen.id)
-        where = whereabouts(seen.box, traits.place.picture_size, self._facing)
+        where = whereabouts(seen.box, traits.place.picture_size, self._state.is_facing)
         return f"That is {call(traits)} {where} (object {seen.id})"
 
     def learned(self, text: str, object_id: int) -> str:
-        if self._session.settings.frozen_memory:
+        if not self._session.learns:
             return "All right."
         return f'Got it: "{text}" is object {object_id}.'
 
     def confirmed(self) -> str:
-        return "Good." if self._session.settings.frozen_memory else "Good, I will remember that."
+        return "Good, I will remember that." if self._session.learns else "Good."
 
     def question(self, offered: Sequence[int]) -> str:
         if not offered:
@@ -50,14 +50,14 @@ class Wording:
         return f'I am not sure that I recognise "{text}". {self._which(traits, offered)}'
 
     def _which(self, traits: Sequence[Traits], offered: Sequence[int]) -> str:
-        options = tell_apart(traits, self._facing)
+        options = tell_apart(traits, self._state.is_facing)
         *others, last = (f"{w} (object {each})" for w, each in zip(options, offered, strict=True))
         return f"Do you mean {', '.join(others)} or {last}?" if others else f"Do you mean {last}?"
 
     def absence(self, answer: Answer) -> str:
         if last := answer.last_seen:
-            where = whereabouts(last.box, last.picture_size, self._facing)
-            when = ago(self._session.clock() - last.time_s)
+            where = whereabouts(last.box, last.picture_size, self._state.is_facing)
+            when = ago(self._state.age_s(last.time_s))
             return f'I do not see "{answer.text}" now. I last saw it {where}, {when}.'
         if not answer.ranking:
             return "I do not see any objects."
@@ -66,5 +66,5 @@ class Wording:
     def names(self, object_id: int) -> str:
         if names := self._session.names(object_id):
             return 'I call it "' + '" or "'.join(names[:3]) + '".'
-        (words,) = tell_apart([self._session.traits(object_id)], self._facing)
+        (words,) = tell_apart([self._session.traits(object_id)], self._state.is_facing)
         return f"It has no name yet. I would call it {words}."

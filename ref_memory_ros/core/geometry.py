@@ -13,17 +13,6 @@ def area(box: Box) -> float:
     return max(box[2] - box[0], 0.0) * max(box[3] - box[1], 0.0)
 
 
-def overlap(a: Box, b: Box) -> float:
-    """The area that both boxes cover."""
-    return area((max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])))
-
-
-def iou(a: Box, b: Box) -> float:
-    """Intersection over union."""
-    shared = overlap(a, b)
-    return shared / (area(a) + area(b) - shared) if shared else 0.0
-
-
 def box_of(mask: Mask) -> Box:
     """The least box around the pixels of a mask, which must have some."""
     rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))

@@ -101,7 +101,7 @@ def window(box: Box) -> tuple[slice, slice]:
     return slice(int(y1), math.ceil(y2)), slice(int(x1), math.ceil(x2))
 
 
-def glance(rgb: Picture, box: Box) -> Floats:
+def small_patch(rgb: Picture, box: Box) -> Floats:
     """What is in a box at 16 x 16, which is enough to tell whether it has changed."""
     small = Image.fromarray(rgb[window(box)]).resize((16, 16), Image.Resampling.BOX)
     return np.asarray(small, np.float32)

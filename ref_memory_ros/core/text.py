@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Sized
+from numbers import Integral
 
 from ref_memory_ros.core.errors import InputError, LimitError
 
@@ -11,7 +13,6 @@ _PLAIN = str.maketrans("\u2018\u2019\u02bc`\u201c\u201d", "''''\"\"")
 _MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")
 _LETTERS = rf"[^\W_]+(?:[{_MARKS}]+[^\W_]*)*"
 _WORD = re.compile(rf"{_LETTERS}(?:'{_LETTERS})?")
-_PLURAL_ENDING = re.compile(r"(?<=ss|sh|ch)es$|(?<=x)es$|(?<=\w\w[^s'])s$")
 
 
 def clean(text: str) -> str:
@@ -48,6 +49,16 @@ def word_set(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-def singular(word: str) -> str:
-    """Enough of a stem that "boxes" meets "box". Both sides of a comparison go through it."""
-    return _PLURAL_ENDING.sub("", word) if word.endswith("s") else word
+def marked_span(text: str, span: tuple[int, int] | None) -> str:
+    """The part of a message that `span` marks, or all of it."""
+    if not clean(text):
+        raise InputError("The text is empty. Say which object is meant.")
+    if span is None:
+        return text
+    is_pair = isinstance(span, Sized) and len(span) == 2
+    is_pair = is_pair and all(isinstance(each, Integral) for each in span)
+    if not is_pair or not 0 <= span[0] < span[1] <= len(text):
+        raise InputError(
+            f"span is (start, end) within the text's {len(text)} characters; got {span}."
+        )
+    return marked_span(text[span[0] : span[1]], None)

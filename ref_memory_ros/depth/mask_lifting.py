@@ -27,9 +27,9 @@ _SURFACE_STEP = 0.015
 class Region:
     """A mask on the grid of a frame's points. Its arrays cover the mask and a ring around it."""
 
-    def __init__(self, mask: Mask, relief: DepthMaps) -> None:
-        cloud = self._cloud = relief.cloud
-        self._plane = relief.plane
+    def __init__(self, mask: Mask, depth_maps: DepthMaps) -> None:
+        cloud = self._cloud = depth_maps.cloud
+        self._plane = depth_maps.plane
         whole = mask[: cloud.shape[0] * cloud.step, : cloud.shape[1] * cloud.step]
         small = cv2.resize(
             whole.astype("u1") * 255, cloud.shape[::-1], interpolation=cv2.INTER_AREA

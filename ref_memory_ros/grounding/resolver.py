@@ -7,10 +7,11 @@ from functools import cached_property, partial
 import numpy as np
 
 from ref_memory_ros.core.interfaces import ModelSet
+from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import CONTEXT, DETAILS, Floats, Picture, Place
-from ref_memory_ros.grounding.dialogue.context import Context
 from ref_memory_ros.grounding.dialogue.discourse import Discourse
+from ref_memory_ros.grounding.dialogue.state import DialogueState
 from ref_memory_ros.grounding.policy import decide
 from ref_memory_ros.grounding.ranker import ECHO, FusedRanker
 from ref_memory_ros.grounding.scores.glossary import Looks, shipped_glossary
@@ -22,11 +23,10 @@ from ref_memory_ros.grounding.uncertain_names import UncertainNames
 from ref_memory_ros.grounding.weights import shipped_weights
 from ref_memory_ros.identity.model import COLOURS
 from ref_memory_ros.language.object_descriptions import Traits
-from ref_memory_ros.language.references.mentions import Mention
-from ref_memory_ros.language.transcript import Span
+from ref_memory_ros.language.references.cues import points_back
+from ref_memory_ros.language.transcript import DialogueModels, Span
 from ref_memory_ros.memory.corrections import Asked
 from ref_memory_ros.memory.memory import Memory
-from ref_memory_ros.models.dialogue.loader import LazyDialogueModels
 
 
 class Resolver:
@@ -37,6 +37,7 @@ class Resolver:
         memory: Memory,
         settings: Settings,
         models: ModelSet,
+        dialogue_models: DialogueModels,
         embed_photo: Callable[[Picture], Mapping[str, Floats]],
         ranker: Ranker | None,
         clock: Callable[[], float],
@@ -46,10 +47,10 @@ class Resolver:
         self._models = models
         self._embed_photo = embed_photo
         self._given_ranker = ranker
-        self._clock = clock
-        self.context = Context(settings.context_timeout_s)
+        is_facing = settings.viewpoint == "facing"
+        self.dialogue = DialogueState(settings.context_timeout_s, is_facing, clock)
         self.discourse = Discourse(
-            settings, LazyDialogueModels(settings), lambda: self._ranker, lambda: self.texts, clock
+            settings, dialogue_models, lambda: self._ranker, lambda: self.texts, clock
         )
 
     @cached_property
@@ -58,7 +59,7 @@ class Resolver:
 
     @cached_property
     def _ranker(self) -> Ranker:
-        facing = self._settings.viewpoint == "facing"
+        facing = self.dialogue.is_facing
         return self._given_ranker or FusedRanker(*self.texts, shipped_weights(), facing)
 
     def resolve(
@@ -71,35 +72,35 @@ class Resolver:
     ) -> tuple[Answer, Asked]:
         """The answer, and what a correction will need to know of it."""
         memory = self._memory
-        places = memory.surroundings.places(None if among is None else map(memory.known, among))
-        focus = self.context.focus_for(mention, self._clock())
-        answer = Answer(memory.answers.next_id(), mention.text, "not_found", [])
+        places = memory.scene.places(None if among is None else map(memory.known, among))
+        focus = self.dialogue.focus_for(mention)
+        answer = Answer(memory.corrections.next_id(), mention.text, "not_found", [])
         layout = layout_if_needed(mention, places)
         bearer_id = None if self._settings.vision_only else memory.expressions.last_bearer(mention)
         by_name = layout is None and self._may_be_a_name(mention, bearer_id)
         bearers = memory.expressions.bearers(mention) if by_name else []
-        doubted = UncertainNames(
-            places if by_name else {}, memory.identities.doubts, memory.expressions, mention
+        uncertain = UncertainNames(
+            places if by_name else {}, memory.registry.doubts, memory.expressions, mention
         )
-        if ranked := places | doubted.stand_ins:
+        if ranked := places | uncertain.stand_ins:
             request = Request(mention, speaker, self._candidates(ranked), focus)
             scores = self.discourse.rank(request, message, span)
             answer = decide(answer, request, scores, self._settings)
         if bearer_id and not self._a_candidate_will_do(mention, ranked, answer):
-            last_seen = memory.identities.sighting(bearer_id)
+            last_seen = memory.registry.sighting(bearer_id)
             answer = replace(answer, status="not_found", last_seen=last_seen)
         if by_name and answer.ranking:
-            bearers = bearers or _recalled(answer, doubted)
-            answer = _among_things(answer, doubted, bearers)
-        self.context.settle(answer.object_id, self._clock())
+            bearers = bearers or _recalled(answer, uncertain)
+            answer = _among_things(answer, uncertain, bearers)
+        self.dialogue.focus_on(answer.object_id)
         self.discourse.settle(answer)
-        asked = Asked(mention.text, speaker, layout, answer.object_id)
-        return answer, replace(asked, bearers=bearers) if by_name else asked
+        is_pointer, names = points_back(mention.text), bearers if by_name else None
+        return answer, Asked(mention.text, speaker, layout, answer.object_id, names, is_pointer)
 
     def traits(self, object_id: int) -> Traits:
         embedding, histogram = self._looks(object_id)
         looks = Looks(embedding[None], None if histogram is None else histogram[None])
-        place = self._memory.surroundings.places([object_id])[object_id]
+        place = self._memory.scene.places([object_id])[object_id]
         names = () if self._settings.vision_only else self._memory.expressions.names(object_id)
         name = names[0].mention.shared_form if names else ""
         return Traits(name, *shipped_glossary().words_for(looks), place)
@@ -121,16 +122,16 @@ class Resolver:
 
         A small thing is blurred in any one view, so all that it is likely to have had are averaged.
         """
-        name, identities = self.texts[0].name, self._memory.identities
-        if identities.looks(object_id).keys().isdisjoint({name, name + CONTEXT}):
-            self._memory.upkeep.refresh_views([name], self._embed_photo)
-        looks = identities.looks(object_id)
-        if name + CONTEXT not in looks or (name in looks and object_id not in identities.tracks):
+        name, registry = self.texts[0].name, self._memory.registry
+        if registry.looks(object_id).keys().isdisjoint({name, name + CONTEXT}):
+            self._memory.maintenance.refresh_views([name], self._embed_photo)
+        looks = registry.looks(object_id)
+        if name + CONTEXT not in looks or (name in looks and object_id not in registry.tracks):
             return looks[name], None
         total = np.array(looks[name + CONTEXT], float)
-        for each, chance in identities.doubts.chances(object_id).items():
+        for each, chance in registry.doubts.chances(object_id).items():
             views = (
-                view.embeddings for view in identities.known.gallery.of(each) if not view.partial
+                view.embeddings for view in registry.scorer.gallery.of(each) if not view.partial
             )
             # Steeply, or the many views of a doubtful object outweigh what is there to see.
             total += chance**6 * sum(view.get(name + CONTEXT, 0.0) for view in views)
@@ -142,7 +143,7 @@ class Resolver:
         name, candidates = self.texts[0].name, []
         for object_id, place in places.items():
             looks, colours = self._looks(object_id)
-            details = self._memory.identities.looks(object_id).get(name + DETAILS)
+            details = self._memory.registry.looks(object_id).get(name + DETAILS)
             said = (
                 ()
                 if self._settings.vision_only
@@ -152,18 +153,18 @@ class Resolver:
         return candidates
 
 
-def _recalled(answer: Answer, doubted: UncertainNames) -> list[int]:
+def _recalled(answer: Answer, uncertain: UncertainNames) -> list[int]:
     """The likeliest object, if that is for having been called something like this."""
     first = answer.ranking[0][0]
     is_recalled = first == answer.object_id and answer.evidence.get(first, Evidence()).memory > ECHO
-    return [first] if is_recalled or first in doubted.stand_ins else []
+    return [first] if is_recalled or first in uncertain.stand_ins else []
 
 
-def _among_things(answer: Answer, doubted: UncertainNames, bearers: Sequence[int]) -> Answer:
+def _among_things(answer: Answer, uncertain: UncertainNames, bearers: Sequence[int]) -> Answer:
     """An answer among objects as one among the things in view. If it is unsure which, it asks."""
-    if answer.status == "not_found" or not doubted.concerns(bearers):
-        return replace(answer, ranking=doubted.without_stand_ins(answer.ranking))
-    ranking, is_certain = doubted.resolve(answer.ranking, bearers)
+    if answer.status == "not_found" or not uncertain.concerns(bearers):
+        return replace(answer, ranking=uncertain.without_stand_ins(answer.ranking))
+    ranking, is_certain = uncertain.resolve(answer.ranking, bearers)
     if is_certain:
         return replace(answer, ranking=ranking)
     return replace(answer, ranking=ranking, status="ambiguous", doubts_identity=True)

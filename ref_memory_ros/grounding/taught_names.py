@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.types import Mask
 from ref_memory_ros.grounding.types import Candidate
-from ref_memory_ros.language.references.mentions import Mention
 from ref_memory_ros.language.references.relations import parse_description
-from ref_memory_ros.memory.records import Expression
+from ref_memory_ros.memory.records import ParsedExpression
 
 _SHORT_NAME = 3  # In longer phrases the order of the words matters.
 
@@ -29,7 +29,7 @@ class NameOverrides:
     """The mention has an owner, and this object was taught as another's only."""
 
 
-def is_relevant(said: Expression, mention: Mention) -> bool:
+def is_relevant(said: ParsedExpression, mention: Mention) -> bool:
     """Ana's "my mug" says nothing about Bo's."""
     return mention.owner is None or said.mention.owner in (None, mention.owner)
 

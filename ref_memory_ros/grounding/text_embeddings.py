@@ -6,7 +6,7 @@ import numpy as np
 
 from ref_memory_ros.core.interfaces import TextEncoder
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.memory.records import Expression
+from ref_memory_ros.memory.records import ParsedExpression
 
 _KEPT = 4096
 
@@ -28,7 +28,7 @@ class TextVectors:
         self.prepare([phrase])
         return self._known[phrase]
 
-    def of_history(self, history: Sequence[Expression]) -> Floats:
+    def of_history(self, history: Sequence[ParsedExpression]) -> Floats:
         """A row for each, from the memory unless another model made what is stored there."""
         rows = [said.embeddings.get(self.name) for said in history]
         return np.array(

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.types import Floats, Place
-from ref_memory_ros.grounding.dialogue.context import Focus
-from ref_memory_ros.language.references.mentions import Mention
-from ref_memory_ros.memory.records import Expression, Sighting
+from ref_memory_ros.identity.records import Sighting
+from ref_memory_ros.memory.records import ParsedExpression
 
 Status = Literal["grounded", "ambiguous", "not_found"]
 
@@ -18,12 +18,22 @@ class Candidate:
     looks: Floats
     """Its picture's embedding."""
     place: Place
-    history: Sequence[Expression] = ()
+    history: Sequence[ParsedExpression] = ()
     """Oldest first, without those that described a layout which has since changed."""
     details: Floats | None = None
     """The embeddings of the parts of a whole photo, end to end."""
     colours: Floats | None = None
     """The histogram of a thing that a camera has seen. None for a photo."""
+
+
+@dataclass(frozen=True)
+class Focus:
+    """The object that "it" means, and when it was last talked about."""
+
+    object_id: int
+    time_s: float
+    heard_since: int = 0
+    """How many utterances that asked for nothing came after it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.types import Place
 from ref_memory_ros.identity.ambiguity import Doubts
-from ref_memory_ros.language.references.mentions import Mention
+from ref_memory_ros.identity.records import STRANGER, SURE
 from ref_memory_ros.memory.expressions import Expressions
-from ref_memory_ros.memory.records import STRANGER, SURE
 
 Ranking = list[tuple[int, float]]
 

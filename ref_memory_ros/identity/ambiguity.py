@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from ref_memory_ros.memory.records import STRANGER, Doubt
-from ref_memory_ros.memory.store import Store
+from ref_memory_ros.identity.records import STRANGER, Doubt
+from ref_memory_ros.identity.storage import ObjectStore
 
 
 class Doubts(Mapping[int, Doubt]):
     """By object ID; a certain object has none. Each change is on disk when it returns."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: ObjectStore) -> None:
         self._store = store
         self._doubts = store.doubts()
 

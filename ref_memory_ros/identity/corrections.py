@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
+from ref_memory_ros.identity.records import STRANGER, Doubt
 from ref_memory_ros.identity.registry import ObjectRegistry
-from ref_memory_ros.memory.expressions import Expressions
-from ref_memory_ros.memory.records import STRANGER, Doubt
+from ref_memory_ros.identity.storage import ObjectWords
 
 _CONCEIVABLE = -4.0
 """At lower log odds, a thing that is given an absent object's name is another thing."""
@@ -27,20 +27,20 @@ class IdentityCorrection:
 
 
 class IdentityCorrector:
-    def __init__(self, identities: ObjectRegistry, expressions: Expressions) -> None:
-        self._identities, self._expressions = identities, expressions
+    def __init__(self, registry: ObjectRegistry, expressions: ObjectWords) -> None:
+        self._registry, self._expressions = registry, expressions
 
     def bearer_for(self, thing_id: int, bearers: Collection[int]) -> int | None:
         """Which of a name's bearers a thing in view must be, now that it is called that.
 
         None if the name is rather being given to another object.
         """
-        identities = self._identities
-        tracks, doubts = identities.tracks, identities.doubts
+        registry = self._registry
+        tracks, doubts = registry.tracks, registry.doubts
         free = [
             each
             for each in bearers
-            if each in identities and (each not in tracks or each in doubts or each == thing_id)
+            if each in registry and (each not in tracks or each in doubts or each == thing_id)
         ]
         if thing_id not in tracks or not free:
             return None
@@ -48,64 +48,64 @@ class IdentityCorrector:
         likeliest = max(free, key=lambda each: chances.get(each, 0))
         if likeliest in chances:
             return likeliest
-        log_odds = identities.known.log_odds([tracks[thing_id]], free)[0]
+        log_odds = registry.scorer.log_odds([tracks[thing_id]], free)[0]
         return free[int(log_odds.argmax())] if log_odds.max() > _CONCEIVABLE else None
 
     def settle(self, thing_id: int, bearer_id: int) -> IdentityCorrection:
         """The thing in view with `thing_id` is the object `bearer_id`, and looks like this."""
-        identities, doubts = self._identities, self._identities.doubts
-        track = identities.tracks[thing_id]
-        before = {each: doubts[each] for each in identities.tracks if each in doubts}
-        is_newcomer = identities.is_newcomer(thing_id) and thing_id != bearer_id
+        registry, doubts = self._registry, self._registry.doubts
+        track = registry.tracks[thing_id]
+        before = {each: doubts[each] for each in registry.tracks if each in doubts}
+        is_newcomer = registry.is_newcomer(thing_id) and thing_id != bearer_id
         new_ids, joined, view_id = {thing_id: bearer_id}, None, None
-        with identities.writing():
-            if thing_id != bearer_id and bearer_id in identities.tracks:
+        with registry.writing():
+            if thing_id != bearer_id and bearer_id in registry.tracks:
                 if not is_newcomer and thing_id in doubts.chances(bearer_id):
                     new_ids[bearer_id] = thing_id
                 else:
                     before[self.part(bearer_id)] = before.pop(bearer_id)
             if is_newcomer:
-                views = identities.known.gallery.of(thing_id)
-                joined = [v.id for v in views], [e.id for e in self._expressions.of(thing_id)]
-                identities.merge(bearer_id, thing_id, prune=False)
+                views = registry.scorer.gallery.of(thing_id)
+                joined = [v.id for v in views], self._expressions.ids_of(thing_id)
+                registry.merge(bearer_id, thing_id, prune=False)
                 self._expressions.note_gone([thing_id], bearer_id)
             elif thing_id != bearer_id:
                 for old_id in new_ids:
-                    identities.unlearn(old_id)
-                identities.rebind(new_ids)
+                    registry.unlearn(old_id)
+                registry.rebind(new_ids)
                 doubts.set(thing_id, before.get(bearer_id) if bearer_id in new_ids else None)
             doubts.set(bearer_id, None)
-            doubts.rule_out([bearer_id], among=identities.tracks)
-            if identities.known.gallery.is_novel(bearer_id, track.view) and not (
+            doubts.rule_out([bearer_id], among=registry.tracks)
+            if registry.scorer.gallery.is_novel(bearer_id, track.view) and not (
                 joined and track.occluded
             ):
-                view_id = identities.add_view(bearer_id, track.view)
+                view_id = registry.add_view(bearer_id, track.view)
         before.setdefault(thing_id, Doubt({thing_id: 0.5, bearer_id: 0.5}))
         before = {new_ids.get(each, each): was for each, was in before.items()}
         return IdentityCorrection(thing_id, bearer_id, before, view_id, joined)
 
     def unsettle(self, settled: IdentityCorrection) -> None:
         """The things are in doubt again, and what was learned of their looks is dropped."""
-        identities, doubts = self._identities, dict(settled.doubts)
-        with identities.writing():
+        registry, doubts = self._registry, dict(settled.doubts)
+        with registry.writing():
             if settled.view_id:
-                identities.remove_view(settled.object_id, settled.view_id)
+                registry.remove_view(settled.object_id, settled.view_id)
             if settled.joined:
-                identities.split(settled.object_id, settled.pointed_id, *settled.joined)
+                registry.split(settled.object_id, settled.pointed_id, *settled.joined)
                 self._expressions.note_gone([settled.object_id])
                 doubts[settled.pointed_id] = doubts.pop(settled.object_id)
-            for each in filter(identities.__contains__, doubts):
-                gone = {one for one in doubts[each].chances if one and one not in identities}
-                identities.doubts.set(each, doubts[each].without(gone))
+            for each in filter(registry.__contains__, doubts):
+                gone = {one for one in doubts[each].chances if one and one not in registry}
+                registry.doubts.set(each, doubts[each].without(gone))
 
     def vouch(self, thing_id: int) -> int:
         """The ID under which a thing in view can safely take a name that nothing bears yet.
 
         One that may be a stranger gets an ID of its own, or an absent object would get the name.
         """
-        identities = self._identities
-        doubt = identities.doubts.get(thing_id)
-        if doubt is None or doubt.is_newcomer or thing_id not in identities.tracks:
+        registry = self._registry
+        doubt = registry.doubts.get(thing_id)
+        if doubt is None or doubt.is_newcomer or thing_id not in registry.tracks:
             return thing_id
         if STRANGER in doubt.chances or any(map(self._expressions.names, doubt.chances)):
             return self._as_newcomer(thing_id, doubt)
@@ -113,27 +113,25 @@ class IdentityCorrector:
 
     def part(self, thing_id: int, bearers: Collection[int] = ()) -> int:
         """A thing in view is none of `bearers`, or else not what it is taken for. Gives its ID."""
-        identities = self._identities
-        doubt = identities.doubts[thing_id].without(bearers or {thing_id})
+        registry = self._registry
+        doubt = registry.doubts[thing_id].without(bearers or {thing_id})
         if bearers and thing_id not in bearers:
-            identities.doubts.set(thing_id, doubt)
+            registry.doubts.set(thing_id, doubt)
             return thing_id
-        free = {key: p for key, p in doubt.chances.items() if key not in identities.tracks}
+        free = {key: p for key, p in doubt.chances.items() if key not in registry.tracks}
         if (likeliest := max(free, key=free.__getitem__, default=STRANGER)) == STRANGER:
             return self._as_newcomer(thing_id, doubt)
-        with identities.writing():
-            identities.rebind({thing_id: likeliest})
-            identities.doubts.set(thing_id, None)
-            identities.doubts.set(likeliest, doubt)
+        with registry.writing():
+            registry.rebind({thing_id: likeliest})
+            registry.doubts.set(thing_id, None)
+            registry.doubts.set(likeliest, doubt)
         return likeliest
 
     def _as_newcomer(self, thing_id: int, doubt: Doubt) -> int:
-        identities, track = self._identities, self._identities.tracks[thing_id]
-        with identities.writing():
-            new_id = identities.add(track.view, identities.sighting(thing_id), track.occluded)
-            identities.rebind({thing_id: new_id})
-            identities.doubts.set(thing_id, None)
-            identities.doubts.set(
-                new_id, replace(doubt.renamed(STRANGER, new_id), is_newcomer=True)
-            )
+        registry, track = self._registry, self._registry.tracks[thing_id]
+        with registry.writing():
+            new_id = registry.add(track.view, registry.sighting(thing_id), track.occluded)
+            registry.rebind({thing_id: new_id})
+            registry.doubts.set(thing_id, None)
+            registry.doubts.set(new_id, replace(doubt.renamed(STRANGER, new_id), is_newcomer=True))
         return new_id

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ref_memory_ros.core.types import Floats, View
-from ref_memory_ros.identity.model import Cosines, steadiness
-from ref_memory_ros.memory.records import StoredView
+from ref_memory_ros.identity.model import Cosines, view_consistency
+from ref_memory_ros.identity.records import StoredView
 
 Embeddings = Mapping[str, Floats]
 Rows = NDArray[np.intp]
@@ -26,7 +26,7 @@ class Gallery:
         self._matrices: dict[tuple[str, int], Floats] = {}
         self._free = list(range(len(views)))[::-1]
         self._rows: dict[int, dict[StoredView, int]] = defaultdict(dict)
-        self._steadiness: dict[int, Floats] = {}
+        self._view_consistency: dict[int, Floats] = {}
         for view in views:
             self.add(view)
 
@@ -44,12 +44,14 @@ class Gallery:
         """Whether any view has had the embedding of this name."""
         return any(each == name for each, _ in self._matrices)
 
-    def steadiness(self, object_ids: Sequence[int]) -> Floats:
-        """A row of `likeness.steadiness` for each."""
-        for each in set(object_ids) - self._steadiness.keys():
+    def view_consistency(self, object_ids: Sequence[int]) -> Floats:
+        """A row of `model.view_consistency` for each."""
+        for each in set(object_ids) - self._view_consistency.keys():
             views = [view.embeddings for view in self._rows[each]]
-            self._steadiness[each] = steadiness(self.compare(views, self.rows([each])[0]))
-        return np.array([self._steadiness[each] for each in object_ids])
+            self._view_consistency[each] = view_consistency(
+                self.compare(views, self.rows([each])[0])
+            )
+        return np.array([self._view_consistency[each] for each in object_ids])
 
     def is_partial(self, object_id: int) -> bool:
         """Whether it has only ever been seen partly hidden."""
@@ -82,7 +84,7 @@ class Gallery:
         if not self._free:
             self._grow()
         row = self._free.pop()
-        self._steadiness.pop(view.object_id, None)
+        self._view_consistency.pop(view.object_id, None)
         for name, vector in view.embeddings.items():
             key = name, len(vector)
             if key not in self._matrices:
@@ -92,7 +94,7 @@ class Gallery:
 
     def remove(self, view: StoredView) -> None:
         row = self._rows[view.object_id].pop(view)
-        self._steadiness.pop(view.object_id, None)
+        self._view_consistency.pop(view.object_id, None)
         if not self._rows[view.object_id]:
             del self._rows[view.object_id]
         for matrix in self._matrices.values():

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ref_memory_ros.core.geometry import iou
+from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.types import Track, TrackedFrame, View
 from ref_memory_ros.identity.assignment import NEW, assign
+from ref_memory_ros.identity.records import STRANGER, Doubt, Sighting
 from ref_memory_ros.identity.scoring import GalleryScorer
-from ref_memory_ros.memory.records import STRANGER, Doubt, Sighting
 
 _IN_PLACE_M = 0.025
 _STEP_M = 0.1
@@ -28,9 +28,9 @@ class PreviousFrame:
     stamp_s: float
     tracks: Mapping[int, Track]
 
-    def leads_to(self, sight: TrackedFrame) -> bool:
+    def leads_to(self, tracked: TrackedFrame) -> bool:
         """So little time lies between them that things can be followed across it."""
-        return 0 <= sight.stamp_s - self.stamp_s <= _FOLLOW_S
+        return 0 <= tracked.stamp_s - self.stamp_s <= _FOLLOW_S
 
 
 @dataclass(frozen=True)
@@ -47,22 +47,25 @@ class Match:
     """That it is the object, wherever it stood."""
 
 
-def match(sight: TrackedFrame, known: GalleryScorer, previous: PreviousFrame) -> list[Match]:
+def match(tracked: TrackedFrame, scorer: GalleryScorer, previous: PreviousFrame) -> list[Match]:
     """One for each track. Looks decide, one to one. Place makes up for poor looks."""
-    tracks, lasts = sight.tracks, known.sightings
-    steady = _steady(sight, lasts, previous)
+    tracks, lasts = tracked.tracks, scorer.sightings
+    steady = _steady(tracked, lasts, previous)
     changed = [track.view for row, track in enumerate(tracks) if row not in steady]
     if not changed:
         return [Match(steady[row]) for row in range(len(tracks))]
-    ids = sorted(known.shortlist(changed) | set(previous.tracks))
-    looks = known.log_odds(tracks, ids)
+    ids = sorted(scorer.shortlist(changed) | set(previous.tracks))
+    looks = scorer.log_odds(tracks, ids)
     places = np.array(
-        [[_support(track, each, lasts[each], sight, previous) for each in ids] for track in tracks]
+        [
+            [_support(track, each, lasts[each], tracked, previous) for each in ids]
+            for track in tracks
+        ]
     )
     for row, object_id in steady.items():
         places[row, ids.index(object_id)] = _SAME_VIEW
     # An arm in front of a thing cuts pieces off it, which are known only where they were seen.
-    is_piece = np.array([known.gallery.is_partial(each) for each in ids], bool)
+    is_piece = np.array([scorer.gallery.is_partial(each) for each in ids], bool)
     (columns, chances), by_looks = assign(looks + places * (1 - is_piece / 2)), assign(looks)[1]
     matches = []
     for row, column in enumerate(columns):
@@ -82,14 +85,14 @@ def match(sight: TrackedFrame, known: GalleryScorer, previous: PreviousFrame) ->
 
 
 def _steady(
-    sight: TrackedFrame, lasts: Mapping[int, Sighting], previous: PreviousFrame
+    tracked: TrackedFrame, lasts: Mapping[int, Sighting], previous: PreviousFrame
 ) -> dict[int, int]:
     """The object of each track that was followed here and not embedded again, by its index."""
     waiting, steady = {track.id: key for key, track in previous.tracks.items()}, {}
-    for row, track in enumerate(sight.tracks):
+    for row, track in enumerate(tracked.tracks):
         if object_id := waiting.pop(track.id, None):
             is_same = _is_equal(previous.tracks[object_id].view, track.view)
-            if is_same and _support(track, object_id, lasts[object_id], sight, previous):
+            if is_same and _support(track, object_id, lasts[object_id], tracked, previous):
                 steady[row] = object_id
     return steady
 
@@ -103,13 +106,13 @@ def _is_equal(first: View, second: View) -> bool:
 
 
 def _support(
-    track: Track, object_id: int, last: Sighting, sight: TrackedFrame, previous: PreviousFrame
+    track: Track, object_id: int, last: Sighting, tracked: TrackedFrame, previous: PreviousFrame
 ) -> float:
     """Above 0 if the track stands where the object stood, or has been followed from there."""
     if last.picture:
         return 0.0
-    before = previous.tracks.get(object_id) if previous.leads_to(sight) else None
-    overlap = iou(track.box, last.box) if last.picture_size == sight.size else 0.0
+    before = previous.tracks.get(object_id) if previous.leads_to(tracked) else None
+    overlap = iou(track.box, last.box) if last.picture_size == tracked.size else 0.0
     # Track IDs start again with perception and with a bag, so an equal one proves nothing alone.
     followed = before is not None and before.id == track.id and overlap > 0
     if track.solid is None or last.center_m is None:

@@ -70,7 +70,7 @@ class ViewGeometry:
     """A row of three sides for each; NaN without depth."""
 
 
-def steadiness(own: Cosines) -> Floats:
+def view_consistency(own: Cosines) -> Floats:
     """How alike the views of one object are, by each embedding. NaN for one view.
 
     `own` compares each of them with each.

@@ -14,17 +14,19 @@ from ref_memory_ros.identity import matching
 from ref_memory_ros.identity.ambiguity import Doubts
 from ref_memory_ros.identity.gallery import Embeddings, Gallery
 from ref_memory_ros.identity.model import ReidModel
+from ref_memory_ros.identity.records import STRANGER, SURE, Doubt, Sighting, StoredView
 from ref_memory_ros.identity.scoring import GalleryScorer
-from ref_memory_ros.memory.records import STRANGER, SURE, Doubt, Sighting, StoredView
-from ref_memory_ros.memory.store import Store
+from ref_memory_ros.identity.storage import ObjectStore
 
 log = logging.getLogger(__name__)
 _SAVE_EVERY_S = 10.0
 
 
 class ObjectRegistry:
-    def __init__(self, store: Store, likeness: ReidModel, clock: Callable[[], float]) -> None:
-        self._store, self._likeness, self._clock = store, likeness, clock
+    def __init__(
+        self, store: ObjectStore, reid_model: ReidModel, clock: Callable[[], float]
+    ) -> None:
+        self._store, self._reid_model, self._clock = store, reid_model, clock
         self._tracks: dict[int, Track] = {}
         self._fresh: set[int] = set()
         self._stamp_s = -np.inf
@@ -39,8 +41,8 @@ class ObjectRegistry:
         return object_id in self._sightings
 
     @property
-    def known(self) -> GalleryScorer:
-        return GalleryScorer(self._gallery, self._sightings, self._likeness)
+    def scorer(self) -> GalleryScorer:
+        return GalleryScorer(self._gallery, self._sightings, self._reid_model)
 
     @property
     def tracks(self) -> Mapping[int, Track]:
@@ -79,15 +81,15 @@ class ObjectRegistry:
         self._sightings[object_id] = sighting
         return object_id
 
-    def bind(self, sight: TrackedFrame) -> None:
+    def bind(self, tracked: TrackedFrame) -> None:
         """Give each track a known object, one to one, or else a new one."""
         matches = matching.match(
-            sight, self.known, matching.PreviousFrame(self._stamp_s, self._tracks)
+            tracked, self.scorer, matching.PreviousFrame(self._stamp_s, self._tracks)
         )
         bound: dict[int, Track] = {}
         refusal = ""
-        for track, found in zip(sight.tracks, matches, strict=True):
-            sighting, object_id = self._sighting_of(track, sight), found.object_id
+        for track, found in zip(tracked.tracks, matches, strict=True):
+            sighting, object_id = self._sighting_of(track, tracked), found.object_id
             if object_id is None:
                 try:
                     object_id = self.add(track.view, sighting, track.occluded)
@@ -104,7 +106,7 @@ class ObjectRegistry:
         if refusal and not self.refusal:
             log.warning("New things are left out. %s", refusal)
         self.refusal = refusal
-        self._tracks, self._stamp_s = bound, sight.stamp_s
+        self._tracks, self._stamp_s = bound, tracked.stamp_s
         self._fresh &= bound.keys()
         self.doubts.rule_out([each for each in bound if each not in self.doubts], among=bound)
         if abs(self._clock() - self._saved_s) > _SAVE_EVERY_S:
@@ -259,8 +261,8 @@ class ObjectRegistry:
             self._store.remove_view(view.id)
             self._gallery.remove(view)
 
-    def _sighting_of(self, track: Track, sight: TrackedFrame) -> Sighting:
-        sighting = Sighting(track.label, self._clock(), track.box, sight.size)
+    def _sighting_of(self, track: Track, tracked: TrackedFrame) -> Sighting:
+        sighting = Sighting(track.label, self._clock(), track.box, tracked.size)
         if track.solid is None:
             return sighting
         # What is partly hidden does not show its size.

@@ -10,7 +10,7 @@ from ref_memory_ros.core.geometry import area
 from ref_memory_ros.core.types import Floats, Track, View
 from ref_memory_ros.identity.gallery import Embeddings, Gallery
 from ref_memory_ros.identity.model import ReidModel, ViewGeometry, photo_features, view_features
-from ref_memory_ros.memory.records import Sighting
+from ref_memory_ros.identity.records import Sighting
 
 _SHORTLIST = 64
 """Each view is compared in full with the owners of this many stored ones, its most similar."""
@@ -39,7 +39,7 @@ class GalleryScorer:
 
     gallery: Gallery
     sightings: Mapping[int, Sighting]
-    likeness: ReidModel
+    reid_model: ReidModel
 
     def shortlist(self, views: Sequence[View]) -> set[int]:
         """The objects that are worth a full comparison with any of the views."""
@@ -84,9 +84,12 @@ class GalleryScorer:
     ) -> Floats:
         """Views x objects: the log of how much likelier the view is if it is of that object."""
         rows, starts = self.gallery.rows(object_ids)
-        cosines, steady = self.gallery.compare(views, rows), self.gallery.steadiness(object_ids)
+        cosines, steady = (
+            self.gallery.compare(views, rows),
+            self.gallery.view_consistency(object_ids),
+        )
         known_m = np.array([self.sightings[each].size_m or _UNKNOWN_M for each in object_ids])
-        evidence = self.likeness.views(view_features(cosines, starts, seen, known_m, steady))
+        evidence = self.reid_model.views(view_features(cosines, starts, seen, known_m, steady))
         shortfall = np.nan_to_num(_OTHER_COLOUR - np.fmax.reduceat(cosines.colours, starts, 1))
         return np.asarray(_SHARPNESS * evidence - _OTHER_COLOUR_COST * shortfall.clip(0))
 
@@ -94,7 +97,7 @@ class GalleryScorer:
         """For each object, that a photo is of it; NaN for one that was not enrolled by photo."""
         rows, starts = self.gallery.rows(object_ids)
         features = photo_features(self.gallery.compare([view.embeddings], rows))
-        return np.asarray(np.fmax.reduceat(self.likeness.photos(features)[0], starts))
+        return np.asarray(np.fmax.reduceat(self.reid_model.photos(features)[0], starts))
 
 
 def _best_few(log_odds: Floats) -> list[int]:

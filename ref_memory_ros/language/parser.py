@@ -6,7 +6,8 @@ it never makes one.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -22,9 +23,11 @@ from ref_memory_ros.core.types import Floats
 from ref_memory_ros.language.grammar.courtesies import OPENERS, POLITE, pattern, trim
 from ref_memory_ros.language.grammar.requests import parse_intent
 from ref_memory_ros.language.intent import Intent, Kind
+from ref_memory_ros.language.references.mentions import parse_mention
 
 _BUCKETS, _RIDGE = 2048, 0.3
 _HARMLESS: tuple[Kind, ...] = ("chat", "decline", "unsupported")
+_MAY_NAME_A_THING: tuple[Kind, ...] = ("fetch", "several", "decline", "chat", "correct")
 _SURE = 0.45  # The score that any other intent needs.
 _HOLDS_BACK = pattern(
     r"n'?t\b|\b(?:no|not|never|nobody|nothing|cannot|leave|off|out of|away|clear|alone|avoid"
@@ -47,15 +50,29 @@ class IntentReader:
     @cached_property
     def _classifier(self) -> tuple[list[Kind], Floats]:
         """The kinds, and a column of weights for each."""
+        from sklearn.linear_model import ridge_regression  # It takes a second to import.
+
         listed = yaml.safe_load(Path(__file__).with_name("examples.yaml").read_bytes())
         pairs = [(text, kind) for kind, texts in listed.items() for text in texts.split("|")]
         rows = self._features([text for text, _ in pairs])
         targets = np.array([[kind == each for each in listed] for _, kind in pairs], float)
-        gram = rows @ rows.T + _RIDGE * np.eye(len(rows))
-        return list(listed), rows.T @ np.linalg.solve(gram, targets)
+        return list(listed), ridge_regression(rows, targets, _RIDGE).T
 
-    def read(self, text: str) -> Intent:
+    def read(self, text: str, speaker: str = "", names: Iterable[str] = ()) -> Intent:
+        """What `speaker` asks for with `text`.
+
+        `names` are the taught names of what is in view. A request for one of them needs no second
+        opinion, however little it sounds like a thing.
+        """
         intent = parse_intent(text)
+        is_sure = intent.kind == "fetch" and not (intent.is_bare or intent.is_doubtful)
+        if intent.kind in _MAY_NAME_A_THING and intent.mention and not is_sure:
+            asked = parse_mention(intent.mention, speaker).key
+            if any(parse_mention(name).key == asked for name in names):
+                return intent if intent.kind == "correct" else replace(intent, kind="fetch")
+        return self._second_opinion(text, intent)
+
+    def _second_opinion(self, text: str, intent: Intent) -> Intent:
         is_bare = intent.is_bare and intent.kind != "correct"
         if intent.kind == "several" or not (intent.is_doubtful or is_bare):
             return intent

@@ -1,1 +1,1 @@
-"""The memory file, and the identity of the objects in it."""
+"""The memory file, and what has been said of each object in it. Start at `memory.Memory`."""

@@ -17,6 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from ref_memory_ros.core.errors import InputError, LimitError
 from ref_memory_ros.core.types import Floats
+from ref_memory_ros.identity.records import STRANGER, Doubt, Sighting, StoredView
 from ref_memory_ros.memory.archive_format import (
     DoubtRecord,
     ExpressionRecord,
@@ -26,7 +27,7 @@ from ref_memory_ros.memory.archive_format import (
     UsedIds,
     ViewRecord,
 )
-from ref_memory_ros.memory.records import STRANGER, Doubt, Expression, Sighting, StoredView
+from ref_memory_ros.memory.records import Expression
 from ref_memory_ros.memory.store import MAX_OBJECTS, Store
 
 RecordT = TypeVar("RecordT", bound=BaseModel)

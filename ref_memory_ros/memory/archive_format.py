@@ -6,9 +6,8 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from ref_memory_ros.core.pictures import read_picture
-from ref_memory_ros.core.text import clean
+from ref_memory_ros.core.text import clean, marked_span
 from ref_memory_ros.core.types import Box
-from ref_memory_ros.language.references.mentions import marked_span
 from ref_memory_ros.memory.records import Origin
 
 _LARGEST_ID = 2**31 - 1  # A marker's ID has 32 bits.

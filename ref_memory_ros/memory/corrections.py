@@ -3,17 +3,16 @@
 import logging
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 
 from ref_memory_ros.core.errors import InputError, MemoryFileError, UnknownIdError
+from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.identity.corrections import IdentityCorrection, IdentityCorrector
 from ref_memory_ros.identity.registry import ObjectRegistry
-from ref_memory_ros.language.references.cues import points_back
-from ref_memory_ros.language.references.mentions import Mention, parse_mention
 from ref_memory_ros.memory.expressions import Expressions
-from ref_memory_ros.memory.records import Expression, Layout, Origin
+from ref_memory_ros.memory.records import Expression, Layout, Origin, ParsedExpression
 from ref_memory_ros.memory.store import Store
 
 log = logging.getLogger(__name__)
@@ -32,6 +31,8 @@ class Asked:
     chosen_id: int | None
     bearers: Sequence[int] | None = None
     """The objects that bear these words as a name. None if the words are no name."""
+    points_back: bool = False
+    """The words are like "it" or "the other one", so there is nothing in them to learn."""
     corrected_id: int | None = None
     settled: IdentityCorrection | None = None
     """Set while a correction of this answer decides which object a thing is."""
@@ -41,18 +42,18 @@ class Corrections:
     def __init__(
         self,
         store: Store,
-        identities: ObjectRegistry,
+        registry: ObjectRegistry,
         expressions: Expressions,
         embed: Callable[[str], Mapping[str, Floats]],
         clock: Callable[[], float],
         frozen: bool = False,
     ) -> None:
         """If `frozen`, no expression is added or removed."""
-        self._frozen = frozen
+        self.is_frozen = frozen
         self._store = store
-        self._identities = identities
+        self._registry = registry
         self._expressions = expressions
-        self._settler = IdentityCorrector(identities, expressions)
+        self._identity_corrector = IdentityCorrector(registry, expressions)
         self._embed = embed
         self._clock = clock
         self._asked: OrderedDict[int, Asked] = OrderedDict()
@@ -99,7 +100,7 @@ class Corrections:
             self._unsettle(asked)  # The name was right. It is the thing that was wrong.
             self._expressions.keep_last_change()
         elif self.asks_which(asked, object_id):
-            self._settler.part(object_id, asked.bearers or ())
+            self._identity_corrector.part(object_id, asked.bearers or ())
             self._expressions.keep_last_change()
         elif self._learns_from(asked):
             self._expressions.deny(self._expression(asked, object_id, "denied"))
@@ -112,9 +113,7 @@ class Corrections:
     def name(self, object_id: int, mention: Mention, speaker: str) -> int:
         """Gives the ID that the object has afterwards."""
         self._refuse_if_frozen()
-        if points_back(mention.text):
-            raise InputError(f'"{mention.text}" is no name, so nothing has changed.')
-        object_id = self._settler.vouch(object_id)
+        object_id = self._identity_corrector.vouch(object_id)
         said = self._expression(Asked(mention.text, speaker, None, None), object_id, "taught")
         self._expressions.name(said)
         self._last_ruling = None
@@ -122,8 +121,8 @@ class Corrections:
 
     def asks_which(self, asked: Asked, object_id: int) -> bool:
         """Whether it is in doubt if this thing in view is the one with the name that was asked."""
-        doubt = self._identities.doubts.get(object_id)
-        if doubt is None or object_id not in self._identities.tracks:
+        doubt = self._registry.doubts.get(object_id)
+        if doubt is None or object_id not in self._registry.tracks:
             return False
         return asked.chosen_id != object_id and not doubt.chances.keys().isdisjoint(
             asked.bearers or ()
@@ -164,15 +163,15 @@ class Corrections:
                 asked.settled = None
 
     def _learns_from(self, asked: Asked) -> bool:
-        return not self._frozen and not points_back(asked.text)
+        return not self.is_frozen and not asked.points_back
 
     def _refuse_if_frozen(self) -> None:
-        if self._frozen:
+        if self.is_frozen:
             raise InputError("The memory is frozen (frozen_memory), so no name can change.")
 
     def _settle(self, asked: Asked, object_id: int, anew: bool) -> int:
         """A thing that is given a name may thereby turn out to be the object that bears it."""
-        settled, tracks = asked.settled, self._identities.tracks
+        settled, tracks = asked.settled, self._registry.tracks
         if settled and object_id == settled.object_id:
             return object_id
         if settled and object_id == settled.pointed_id and not anew:
@@ -180,16 +179,18 @@ class Corrections:
         self._unsettle(asked)
         if asked.bearers is None or object_id not in tracks:
             return object_id
-        bearer_id = self._settler.bearer_for(object_id, asked.bearers)
+        bearer_id = self._identity_corrector.bearer_for(object_id, asked.bearers)
         if bearer_id is None:
-            return self._settler.vouch(object_id) if self._learns_from(asked) else object_id
-        if bearer_id != object_id or object_id in self._identities.doubts:
-            asked.settled = self._settler.settle(object_id, bearer_id)
+            return (
+                self._identity_corrector.vouch(object_id) if self._learns_from(asked) else object_id
+            )
+        if bearer_id != object_id or object_id in self._registry.doubts:
+            asked.settled = self._identity_corrector.settle(object_id, bearer_id)
         return bearer_id
 
     def _unsettle(self, asked: Asked) -> None:
         if asked.settled:
-            self._settler.unsettle(asked.settled)
+            self._identity_corrector.unsettle(asked.settled)
             asked.settled = None
 
     def get(self, answer_id: int) -> Asked:
@@ -202,6 +203,8 @@ class Corrections:
             )
         return self._asked[answer_id]
 
-    def _expression(self, asked: Asked, object_id: int, origin: Origin) -> Expression:
-        said = (asked.text, asked.speaker, origin, self._clock(), asked.layout)
-        return Expression(object_id, *said, self._embed(parse_mention(asked.text).phrase))
+    def _expression(self, asked: Asked, object_id: int, origin: Origin) -> ParsedExpression:
+        said = self._expressions.parsed(
+            Expression(object_id, asked.text, asked.speaker, origin, self._clock(), asked.layout)
+        )
+        return replace(said, embeddings=self._embed(said.mention.phrase))

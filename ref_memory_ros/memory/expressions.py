@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from ref_memory_ros.core.errors import LimitError, UnknownIdError
 from ref_memory_ros.core.interfaces import TextEncoder
-from ref_memory_ros.language.references.mentions import Mention, parse_mention
+from ref_memory_ros.core.mention import Mention, MentionParser
 from ref_memory_ros.memory.history import History
-from ref_memory_ros.memory.records import Expression
+from ref_memory_ros.memory.records import Expression, ParsedExpression
 from ref_memory_ros.memory.store import Store
 
 MAX_TAUGHT = 1000
@@ -18,17 +18,12 @@ MAX_ASSUMED, MAX_DENIED = 100, 1000
 _HISTORIES_IN_RAM = 1024
 
 
-def _is_worded(said: Expression, text: str) -> bool:
-    """Ana's "my mug" is found by those words, and by "Ana's mug"."""
-    return said.mention.same_name(parse_mention(text, said.speaker))
-
-
 class Expressions:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, parse: MentionParser) -> None:
+        self._store, self._parse = store, parse
         self._histories: OrderedDict[int, History] = OrderedDict()
         self._called: set[int] = set()
-        self._last_write: tuple[list[Expression], list[Expression]] | None = None
+        self._last_write: tuple[list[ParsedExpression], list[ParsedExpression]] | None = None
 
     def note_gone(self, object_ids: Collection[int], heir_id: int | None = None) -> None:
         """These objects have been removed, or merged into `heir_id`."""
@@ -39,10 +34,15 @@ class Expressions:
         if any(said.object_id in object_ids for said in touched):
             self._last_write = None
 
+    def parsed(self, said: Expression) -> ParsedExpression:
+        """`said`, with the reading of its words."""
+        return ParsedExpression(**vars(said), mention=self._parse(said.text, said.speaker))
+
     def history(self, object_id: int) -> History:
         """The same instance until something is said of the object."""
         if object_id not in self._histories:
-            self._histories[object_id] = History(tuple(self._store.expressions(object_id)))
+            stored = self._store.expressions(object_id)
+            self._histories[object_id] = History(tuple(map(self.parsed, stored)))
             if len(self._histories) > _HISTORIES_IN_RAM:
                 self._histories.popitem(last=False)
         self._histories.move_to_end(object_id)
@@ -63,15 +63,19 @@ class Expressions:
             return self.history(object_id)
         return history
 
-    def of(self, object_id: int) -> Sequence[Expression]:
+    def of(self, object_id: int) -> Sequence[ParsedExpression]:
         """Oldest first."""
         return self.history(object_id).said
+
+    def ids_of(self, object_id: int) -> list[int]:
+        """The IDs of an object's expressions."""
+        return [said.id for said in self.of(object_id)]
 
     def count(self, object_id: int) -> int:
         """This reads no history, so it works for a damaged one."""
         return self._store.count_expressions(object_id)
 
-    def names(self, object_id: int) -> Sequence[Expression]:
+    def names(self, object_id: int) -> Sequence[ParsedExpression]:
         """What people taught it is called, newest first, each name once."""
         return self.history(object_id).names
 
@@ -83,19 +87,24 @@ class Expressions:
 
     def last_bearer(self, mention: Mention) -> int | None:
         """The object that was last taught a name with these words, in view or not."""
-        return next(iter(self._store.bearers(mention, limit=1)), None)
+        return next(iter(self.bearers(mention, limit=1)), None)
 
-    def bearers(self, mention: Mention) -> list[int]:
-        """All that were taught a name with these words, the last first."""
-        return self._store.bearers(mention)
+    def bearers(self, mention: Mention, limit: int = -1) -> list[int]:
+        """All that were taught a name with these words, the last first; at most `limit`."""
+        self.index_names()
+        return self._store.bearers(mention, limit)
 
-    def assume(self, said: Expression) -> None:
+    def index_names(self) -> None:
+        """Build the index that `bearers` needs now, so that the first command need not wait."""
+        self._store.index_names(self._parse)
+
+    def assume(self, said: ParsedExpression) -> None:
         """Store a guess that was acted on. Nobody asked for that, so `undo` passes over it."""
         undoable = self._last_write
         self._write([said], self._repeats(said), flush=False)
         self._last_write = undoable
 
-    def teach(self, said: Expression, wrong_id: int | None, mistaken_id: int | None) -> None:
+    def teach(self, said: ParsedExpression, wrong_id: int | None, mistaken_id: int | None) -> None:
         """Attach `said` to its object.
 
         The name is taken off `wrong_id`, the robot's guess, which is then denied it, and off
@@ -111,11 +120,11 @@ class Expressions:
                     added.insert(0, replace(said, object_id=other_id, origin="denied"))
         self._write(added, removed)
 
-    def deny(self, said: Expression) -> None:
+    def deny(self, said: ParsedExpression) -> None:
         """Take a name off the object that it was guessed to mean, with no other to give it to."""
         self._write([said], self._same_name(said, said.object_id))
 
-    def name(self, said: Expression) -> None:
+    def name(self, said: ParsedExpression) -> None:
         """Make its object the only bearer of a name."""
         removed = self._borne(said.mention) + self._same_name(said, said.object_id)
         self._write([said], list({old.id: old for old in removed}.values()))
@@ -126,8 +135,8 @@ class Expressions:
             self._write([], removed)
         return bool(removed)
 
-    def _borne(self, mention: Mention) -> list[Expression]:
-        worded = (self.history(each).worded_as(mention) for each in self._store.bearers(mention))
+    def _borne(self, mention: Mention) -> list[ParsedExpression]:
+        worded = (self.history(each).worded_as(mention) for each in self.bearers(mention))
         return [old for each in worded if any(said.is_name for said in each) for old in each]
 
     def forget(self, object_id: int | None, text: str | None, speaker: str | None) -> int:
@@ -137,7 +146,7 @@ class Expressions:
             for each in ([object_id] if object_id else self._store.spoken_of_by(speaker or ""))
             for said in self.of(each)
             if (speaker is None or said.speaker.casefold() == speaker.casefold())
-            and (text is None or _is_worded(said, text))
+            and (text is None or said.mention.same_name(self._parse(text, said.speaker)))
         ]
         try:
             self._write([], gone)
@@ -176,10 +185,10 @@ class Expressions:
         self._last_write = None
         return True
 
-    def _same_name(self, said: Expression, object_id: int) -> list[Expression]:
+    def _same_name(self, said: ParsedExpression, object_id: int) -> list[ParsedExpression]:
         return self.history(object_id).worded_as(said.mention)
 
-    def _repeats(self, said: Expression) -> list[Expression]:
+    def _repeats(self, said: ParsedExpression) -> list[ParsedExpression]:
         return [
             old
             for old in self._same_name(said, said.object_id)
@@ -187,7 +196,7 @@ class Expressions:
         ]
 
     def _write(
-        self, added: list[Expression], removed: list[Expression], flush: bool = True
+        self, added: list[ParsedExpression], removed: list[ParsedExpression], flush: bool = True
     ) -> None:
         """What is in RAM changes only once the file has, and keeps its other instances."""
         gone = {said.id for said in removed}
@@ -203,7 +212,7 @@ class Expressions:
         self._called -= touched
         self._last_write = stored, removed
 
-    def _add(self, said: Expression, history: list[Expression]) -> Expression:
+    def _add(self, said: ParsedExpression, history: list[ParsedExpression]) -> ParsedExpression:
         alike = [old for old in history if old.origin == said.origin]
         if said.origin != "taught":
             for old in alike[: 1 - (MAX_DENIED if said.origin == "denied" else MAX_ASSUMED)]:

@@ -3,24 +3,24 @@
 from collections.abc import Callable, Set
 from functools import cached_property
 
-from ref_memory_ros.language.references.mentions import Mention
-from ref_memory_ros.memory.records import Expression, Layout
+from ref_memory_ros.core.mention import Mention
+from ref_memory_ros.memory.records import Layout, ParsedExpression
 
 
 class History:
     """It never changes, so each question about it is worked out once."""
 
-    def __init__(self, said: tuple[Expression, ...]) -> None:
+    def __init__(self, said: tuple[ParsedExpression, ...]) -> None:
         self.said = said
         """Oldest first."""
         self._layouts = [each for each in said if each.layout is not None]
-        self._holding: tuple[set[int], tuple[Expression, ...]] = set(), said
+        self._holding: tuple[set[int], tuple[ParsedExpression, ...]] = set(), said
         self._models: Set[str] = set()
 
     @cached_property
-    def names(self) -> tuple[Expression, ...]:
+    def names(self) -> tuple[ParsedExpression, ...]:
         """What people taught it is called, newest first, each name once."""
-        names: dict[object, Expression] = {}
+        names: dict[object, ParsedExpression] = {}
         for said in reversed(self.said):
             if said.is_name:
                 names.setdefault((said.mention.key, said.mention.owner), said)
@@ -33,17 +33,17 @@ class History:
             for name in self.names
         )
 
-    def worded_as(self, mention: Mention) -> list[Expression]:
+    def worded_as(self, mention: Mention) -> list[ParsedExpression]:
         return [said for said in self.said if said.mention.same_name(mention)]
 
-    def holding(self, is_current: Callable[[Layout], bool]) -> tuple[Expression, ...]:
+    def holding(self, is_current: Callable[[Layout], bool]) -> tuple[ParsedExpression, ...]:
         """Without what described another layout. The same tuple while the outcome is the same."""
         lapsed = {said.id for said in self._layouts if not is_current(said.layout or {})}
         if lapsed != self._holding[0]:
             self._holding = lapsed, tuple(said for said in self.said if said.id not in lapsed)
         return self._holding[1]
 
-    def lacking(self, models: Set[str]) -> list[Expression]:
+    def lacking(self, models: Set[str]) -> list[ParsedExpression]:
         """Those that one of these models has not embedded."""
         if models == self._models:
             return []

@@ -3,14 +3,15 @@
 from typing import Any
 
 from ref_memory_ros.core.errors import UnknownIdError
+from ref_memory_ros.core.mention import MentionParser
 from ref_memory_ros.identity.ambiguity import Doubts
+from ref_memory_ros.identity.records import STRANGER
 from ref_memory_ros.memory.expressions import Expressions
-from ref_memory_ros.memory.records import STRANGER
 from ref_memory_ros.memory.store import Store
 
 
-def summaries(store: Store) -> list[dict[str, Any]]:
-    expressions, doubts = Expressions(store), Doubts(store)
+def summaries(store: Store, parse: MentionParser) -> list[dict[str, Any]]:
+    expressions, doubts = Expressions(store, parse), Doubts(store)
     return [
         {
             "id": object_id,
@@ -25,9 +26,9 @@ def summaries(store: Store) -> list[dict[str, Any]]:
     ]
 
 
-def details(store: Store, object_id: int) -> tuple[dict[str, Any], bytes]:
+def details(store: Store, object_id: int, parse: MentionParser) -> tuple[dict[str, Any], bytes]:
     """An object's summary with its expressions, and the thumbnail of its newest view."""
-    summary = next((each for each in summaries(store) if each["id"] == object_id), None)
+    summary = next((each for each in summaries(store, parse) if each["id"] == object_id), None)
     if summary is None:
         raise UnknownIdError(f"There is no object {object_id}.")
     views = [view for view in store.views() if view.object_id == object_id]

@@ -5,14 +5,13 @@ from collections.abc import Callable, Collection, Iterable
 from itertools import filterfalse
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.text import clean
+from ref_memory_ros.core.text import clean, marked_span
 from ref_memory_ros.core.types import Picture
 from ref_memory_ros.identity.gallery import Embeddings
+from ref_memory_ros.identity.records import STRANGER
 from ref_memory_ros.identity.registry import ObjectRegistry
-from ref_memory_ros.language.references.mentions import marked_span
 from ref_memory_ros.memory.corrections import Corrections
 from ref_memory_ros.memory.expressions import Expressions
-from ref_memory_ros.memory.records import STRANGER
 
 _EXPIRE_EVERY_S = 60.0
 
@@ -20,14 +19,14 @@ _EXPIRE_EVERY_S = 60.0
 class Maintenance:
     def __init__(
         self,
-        identities: ObjectRegistry,
+        registry: ObjectRegistry,
         expressions: Expressions,
-        answers: Corrections,
+        corrections: Corrections,
         clock: Callable[[], float],
     ) -> None:
-        self._identities = identities
+        self._registry = registry
         self._expressions = expressions
-        self._answers = answers
+        self._corrections = corrections
         self._clock = clock
         self._expired_s = -math.inf
         self._refreshed: set[str] = set()
@@ -43,23 +42,23 @@ class Maintenance:
         text = None if text is None else marked_span(text, None)
         speaker = None if speaker is None else clean(speaker)
         count = self._expressions.forget(object_id, text, speaker)
-        self._answers.note_forgotten(object_id, speaker)
+        self._corrections.note_forgotten(object_id, speaker)
         return count
 
     def forget_expression(self, object_id: int, expression_id: int) -> None:
         self._expressions.remove(object_id, expression_id)
-        self._answers.note_forgotten(object_id, None)
+        self._corrections.note_forgotten(object_id, None)
 
     def merge(self, keep_id: int, drop_id: int) -> None:
-        self._identities.merge(keep_id, drop_id)
+        self._registry.merge(keep_id, drop_id)
         self._expressions.note_gone([drop_id], keep_id)
-        self._answers.note_gone([drop_id], keep_id)
+        self._corrections.note_gone([drop_id], keep_id)
 
     def reset(self) -> int:
         """Erase every object and all that was said of them. Counts objects."""
-        everything = set(self._identities.unseen_since(math.inf))
+        everything = set(self._registry.unseen_since(math.inf))
         self._remove(everything)
-        self._answers.clear()
+        self._corrections.clear()
         return len(everything)
 
     def expire(self, lifetime_s: float, in_use: Collection[int]) -> None:
@@ -68,14 +67,14 @@ class Maintenance:
         if abs(now_s - self._expired_s) < min(_EXPIRE_EVERY_S, lifetime_s):
             return
         self._expired_s = now_s
-        unseen = set(self._identities.unseen_since(now_s - lifetime_s)).difference(in_use)
+        unseen = set(self._registry.unseen_since(now_s - lifetime_s)).difference(in_use)
         if old := set(filterfalse(self._may_be_named, unseen)):
             self._remove(old)
 
     def refresh_views(self, names: Iterable[str], embed: Callable[[Picture], Embeddings]) -> None:
         """See to it that every stored view has these embeddings, which `embed` makes."""
         if new := set(names) - self._refreshed:
-            self._identities.refresh(lambda view: not new <= view.embeddings.keys(), embed)
+            self._registry.refresh(lambda view: not new <= view.embeddings.keys(), embed)
             self._refreshed |= new
 
     def note_added(self) -> None:
@@ -84,10 +83,10 @@ class Maintenance:
 
     def _may_be_named(self, object_id: int) -> bool:
         """An uncertain object may be a named one."""
-        others = self._identities.doubts.chances(object_id).keys() - {STRANGER}
+        others = self._registry.doubts.chances(object_id).keys() - {STRANGER}
         return any(map(self._expressions.is_called, {object_id, *others}))
 
     def _remove(self, object_ids: Collection[int]) -> None:
-        self._identities.remove(object_ids)
+        self._registry.remove(object_ids)
         self._expressions.note_gone(object_ids)
-        self._answers.note_gone(object_ids)
+        self._corrections.note_gone(object_ids)

@@ -5,6 +5,7 @@ from numbers import Integral
 from pathlib import Path
 
 from ref_memory_ros.core.errors import UnknownIdError
+from ref_memory_ros.core.mention import MentionParser
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.identity.model import load_reid_model
@@ -22,32 +23,33 @@ class Memory:
         self,
         path: str | Path | None,
         settings: Settings,
+        parse: MentionParser,
         embed: Callable[[str], Mapping[str, Floats]],
         clock: Callable[[], float],
     ) -> None:
-        self.likeness = load_reid_model(settings.identity_weights)
+        self.reid_model = load_reid_model(settings.identity_weights)
         self.store = Store(path)
         try:
-            self.identities = ObjectRegistry(self.store, self.likeness, clock)
+            self.registry = ObjectRegistry(self.store, self.reid_model, clock)
             self.study_log = StudyLog(settings.study_log, self.store.file, clock)
         except BaseException:
             self.store.close()
             raise
-        self.expressions = Expressions(self.store)
-        self.surroundings = CurrentScene(self.identities, clock)
-        self.answers = Corrections(
-            self.store, self.identities, self.expressions, embed, clock, settings.frozen_memory
+        self.expressions = Expressions(self.store, parse)
+        self.scene = CurrentScene(self.registry, clock)
+        self.corrections = Corrections(
+            self.store, self.registry, self.expressions, embed, clock, settings.frozen_memory
         )
-        self.upkeep = Maintenance(self.identities, self.expressions, self.answers, clock)
+        self.maintenance = Maintenance(self.registry, self.expressions, self.corrections, clock)
 
     def known(self, object_id: int) -> int:
         """A caller's ID as a plain int, if there is such an object."""
-        if not isinstance(object_id, int | Integral) or object_id not in self.identities:
+        if not isinstance(object_id, int | Integral) or object_id not in self.registry:
             raise UnknownIdError(f"There is no object {object_id!r}.")
         return int(object_id)
 
     def close(self) -> None:
         try:
-            self.identities.save()
+            self.registry.save()
         finally:
             self.store.close()

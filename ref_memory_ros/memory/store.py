@@ -12,10 +12,11 @@ import safetensors.numpy
 from pydantic import TypeAdapter
 
 from ref_memory_ros.core.errors import LimitError
+from ref_memory_ros.core.mention import Mention, MentionParser
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.language.references.mentions import Mention, read_mention
+from ref_memory_ros.identity.records import Doubt, Sighting, StoredView
 from ref_memory_ros.memory.database import Database
-from ref_memory_ros.memory.records import Doubt, Expression, Sighting, StoredView
+from ref_memory_ros.memory.records import Expression
 
 MAX_OBJECTS = 50_000
 _DOUBT = TypeAdapter(Doubt)
@@ -191,8 +192,10 @@ class Store(Database):
         return sorted({each for each, who in rows if who.casefold() == speaker.casefold()})
 
     def bearers(self, mention: Mention, limit: int = -1) -> list[int]:
-        """The objects that were taught its words, by its owner if it has one. Newest first."""
-        self.index_names()
+        """The objects that were taught its words, by its owner if it has one. Newest first.
+
+        Call `index_names` before it.
+        """
         rows = self._read(
             "SELECT object_id FROM names CROSS JOIN expressions USING (id)"
             " WHERE words = ? AND (? OR owner = ?) ORDER BY names.id DESC LIMIT ?",
@@ -200,11 +203,11 @@ class Store(Database):
         )
         return list(dict.fromkeys(row[0] for row in rows))
 
-    def index_names(self) -> None:
+    def index_names(self, parse: MentionParser) -> None:
         """Once a run, read the words of the taught expressions, and none of their embeddings."""
         if self._has_name_index:
             return
-        read = lru_cache(maxsize=1)(read_mention)
+        read = lru_cache(maxsize=1)(parse)
         self._connection.create_function("words", 2, lambda *said: _words(read(*said)))
         self._connection.create_function("owner", 2, lambda *said: read(*said).owner)
         with self._explained(), self._connection:

@@ -4,7 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ref_memory_ros.core.geometry import area, iou
+import numpy as np
+from supervision import Detections
+
+from ref_memory_ros.core.geometry import area
 from ref_memory_ros.core.types import Detection
 
 PEOPLE = frozenset(
@@ -36,19 +39,23 @@ def pick_targets(detections: Sequence[Detection], shape: tuple[int, ...]) -> lis
     """One box a thing, clipped to a picture of `shape`, best first; no people or furniture."""
     height, width = shape[:2]
     usable = [each for each in detections if all(map(math.isfinite, (*each.box, each.score)))]
-    kept: list[Detection] = []
+    targets = []
     for each in sorted(usable, key=lambda each: (-each.score, tuple(each.box), each.label)):
         x1, y1, x2, y2 = map(float, each.box)
         box = (max(x1, 0.0), max(y1, 0.0), min(x2, float(width)), min(y2, float(height)))
-        if area(box) < 1 or is_person(each) or _class_of(each.label) in FURNITURE:
-            continue
-        if not any(
-            iou(box, other.box)
-            > (SAME_CLASS_DUPLICATE_IOU if other.label == each.label else DUPLICATE_IOU)
-            for other in kept
-        ):
-            kept.append(replace(each, box=box))
-    return kept
+        if area(box) >= 1 and not is_person(each) and _class_of(each.label) not in FURNITURE:
+            targets.append(replace(each, box=box))
+    if not targets:
+        return []
+    ranks = np.arange(len(targets))
+    found = Detections(
+        np.array([each.box for each in targets]),
+        confidence=1 / (1 + ranks),  # Equal scores are then suppressed in a fixed order too.
+        class_id=np.unique([each.label for each in targets], return_inverse=True)[1],
+        data={"rank": ranks},
+    )
+    kept = found.with_nms(SAME_CLASS_DUPLICATE_IOU).with_nms(DUPLICATE_IOU, class_agnostic=True)
+    return [targets[rank] for rank in kept.data["rank"]]
 
 
 def _class_of(label: str) -> str:

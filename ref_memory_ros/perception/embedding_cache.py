@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ref_memory_ros.core.geometry import iou
-from ref_memory_ros.core.pictures import glance
+from ref_memory_ros.core.box_overlap import iou
+from ref_memory_ros.core.pictures import small_patch
 from ref_memory_ros.core.types import Box, Floats, Frame, Picture, Proposal, View
 from ref_memory_ros.perception.view_encoder import ViewEncoder
 
@@ -22,7 +22,7 @@ _REFRESH_EVERY_S = 1.0
 class _Embedded:
     box: Box
     occluded: bool
-    glance: Floats
+    small_patch: Floats
     view: View
     stamp_s: float
 
@@ -37,14 +37,14 @@ class _Embedded:
         return fits and self.difference(rgb, self.box) < _CHANGED
 
     def difference(self, rgb: Picture, box: Box) -> float:
-        return float(np.square(glance(rgb, box) - self.glance).mean() ** 0.5)
+        return float(np.square(small_patch(rgb, box) - self.small_patch).mean() ** 0.5)
 
 
 class EmbeddingCache:
     """The latest view of each track."""
 
-    def __init__(self, viewer: ViewEncoder) -> None:
-        self._viewer = viewer
+    def __init__(self, encoder: ViewEncoder) -> None:
+        self._encoder = encoder
         self._known: dict[int, _Embedded] = {}
         self._refreshed_s = -np.inf
 
@@ -60,12 +60,9 @@ class EmbeddingCache:
         Such a view is renewed only when its thing is `resting`, and one at a time.
         """
         known = {key: self._known[key] for key in things if key in self._known}
-        # A look that takes longer than the tracks' timeout ends them all, though nothing moved.
-        for old in (each for key, each in self._known.items() if key not in things):
-            for key, thing in things.items():
-                is_there = key not in known and iou(old.box, thing.box) >= _SAME_BOX_IOU
-                if is_there and old.still_shows(frame.rgb, thing):
-                    known[key] = old
+        for key in things.keys() - known.keys():
+            if entry := self._with_same_pixels(frame.rgb, things, key):
+                known[key] = entry
         changed = {key for key in known if not known[key].still_shows(frame.rgb, things[key])}
         due = {key for key in things if key not in known} | (changed - watched)
         if abs(frame.stamp_s - self._refreshed_s) >= _REFRESH_EVERY_S:
@@ -82,12 +79,24 @@ class EmbeddingCache:
                 due.add(min(worn, key=lambda key: known[key].stamp_s))
                 self._refreshed_s = frame.stamp_s
         new = {key: thing for key, thing in things.items() if key in due}
-        views = self._viewer.of_things(frame.rgb, list(new.values()), things.values())
+        views = self._encoder.of_things(frame.rgb, list(new.values()), things.values())
         for (key, thing), view in zip(new.items(), views, strict=True):
-            looks = glance(frame.rgb, thing.box)
+            looks = small_patch(frame.rgb, thing.box)
             known[key] = _Embedded(thing.box, thing.occluded, looks, view, frame.stamp_s)
         self._known = known
         return {key: each.view for key, each in known.items()}
+
+    def _with_same_pixels(
+        self, rgb: Picture, things: Mapping[int, Proposal], key: int
+    ) -> _Embedded | None:
+        """The entry of an ended track, if the crop of a new one would embed to the same.
+
+        A look that takes longer than the tracks' timeout ends them all, though nothing moved. This
+        only saves work: the new track keeps its own ID.
+        """
+        thing, ended = things[key], (old for was, old in self._known.items() if was not in things)
+        near = (old for old in ended if iou(old.box, thing.box) >= _SAME_BOX_IOU)
+        return next((old for old in near if old.still_shows(rgb, thing)), None)
 
 
 def _sides(box: Box) -> Box:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ref_memory_ros.core.geometry import area, iou, overlap
+from ref_memory_ros.core.box_overlap import iou, share_inside
 from ref_memory_ros.core.interfaces import Segmenter
 from ref_memory_ros.core.pictures import window
 from ref_memory_ros.core.settings.session import PerceptionSettings, Settings
@@ -46,7 +46,7 @@ class ThingFinder:
         self, frame: Frame, detections: Sequence[Detection], shown: Sequence[Detection] = ()
     ) -> list[Proposal]:
         """Weak things too, in reading order. A user has pointed out those in `shown`."""
-        settings, relief = self._settings, DepthMaps.of(frame, self._settings.max_range_m)
+        settings, depth_maps = self._settings, DepthMaps.of(frame, self._settings.max_range_m)
         things = [_unlocated(each, settings.segmenter_min_score) for each in shown]
         things += [
             _unlocated(each, settings.segmenter_min_score)
@@ -62,7 +62,7 @@ class ThingFinder:
         segments = [each for each in things if each.confidence >= SURE]
         for each in detected:
             self._add(each, things, segments, frame)
-        placed = (located(each, frame, relief, settings.max_range_m) for each in things)
+        placed = (located(each, frame, depth_maps, settings.max_range_m) for each in things)
         return sorted(filter(None, placed), key=lambda each: (each.box[1], each.box[0]))
 
     def _segments(self, frame: Frame, people: Sequence[Detection]) -> list[Detection]:
@@ -94,14 +94,14 @@ class ThingFinder:
 
 
 def located(
-    thing: Proposal, frame: Frame, relief: DepthMaps | None, max_range_m: float
+    thing: Proposal, frame: Frame, depth_maps: DepthMaps | None, max_range_m: float
 ) -> Proposal | None:
     """The thing with what depth says of it. None if it is out of range or no thing on the table."""
     (height, width), (x1, y1, x2, y2) = frame.rgb.shape[:2], thing.box
     is_cut = min(x1, y1, width - x2, height - y2) < 2
-    if relief is None:
+    if depth_maps is None:
         return replace(thing, occluded=is_cut)
-    region = Region(mask_of(thing, frame.rgb), relief)
+    region = Region(mask_of(thing, frame.rgb), depth_maps)
     if region.distance_m > max_range_m or region.is_no_thing():
         return None
     solid = region.solid(may_be_flat=not may_be_glass(thing.label))
@@ -141,8 +141,9 @@ def _without_tiled(things: Sequence[Proposal], detected: Sequence[Proposal]) -> 
 
 def _tiles(others: Sequence[Proposal], whole: Proposal) -> list[Proposal]:
     """The several that together fill its box, when none does so alone."""
-    inside = [each for each in others if overlap(each.box, whole.box) > 0.85 * area(each.box)]
-    parts = [each for each in inside if each is not whole]
+    parts = [
+        each for each in others if each is not whole and share_inside(each.box, whole.box) > 0.85
+    ]
     if len(parts) < 2 or any(iou(each.box, whole.box) > _FILLS_IOU for each in parts):
         return []
     corners = np.array([each.box for each in parts])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ref_memory_ros.core.geometry import iou
+from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.interfaces import ModelSet
 from ref_memory_ros.core.pictures import to_jpeg, window
 from ref_memory_ros.core.types import CONTEXT, Box, Floats, Frame, Mask, Picture, Proposal, View
@@ -20,8 +20,8 @@ _LEAST_SCORE, _SAME_BOX_IOU = 0.05, 0.6
 class ViewEncoder:
     """Makes views. It loads no model until one is needed."""
 
-    def __init__(self, models: ModelSet, likeness: ReidModel) -> None:
-        self._models, self._likeness = models, likeness
+    def __init__(self, models: ModelSet, reid_model: ReidModel) -> None:
+        self._models, self._reid_model = models, reid_model
 
     def of_things(
         self, rgb: Picture, things: Sequence[Proposal], among: Iterable[Proposal] = ()
@@ -40,7 +40,7 @@ class ViewEncoder:
             features = cut_out_features(rgb, mask_of(thing, rgb), self._models)
             embeddings = {
                 pictures.name + CONTEXT: context,
-                **self._likeness.embed(features, context),
+                **self._reid_model.embed(features, context),
                 COLOURS: features[-colour_histogram.BINS :],
             }
             views.append(View(embeddings, to_jpeg(rgb[window(thing.box)])))

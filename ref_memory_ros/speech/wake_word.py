@@ -37,13 +37,13 @@ class WakeWord:
         readings = []
         for count in range(1, min(self._most_words, len(found)) + 1):
             for said in (found[:count], found[has_greeting:][:count]):
-                readings.append((self._likeness(said), text[said[-1].end() :].lstrip(" ,.!?:;-")))
+                readings.append((self._reid_model(said), text[said[-1].end() :].lstrip(" ,.!?:;-")))
             said = found[-count:]
-            readings.append((self._likeness(said), text[: said[0].start()].rstrip(" ,")))
-        likeness, rest = max(readings, key=lambda reading: reading[0], default=(0.0, ""))
-        return rest if likeness >= _LEAST_LIKENESS else None
+            readings.append((self._reid_model(said), text[: said[0].start()].rstrip(" ,")))
+        reid_model, rest = max(readings, key=lambda reading: reading[0], default=(0.0, ""))
+        return rest if reid_model >= _LEAST_LIKENESS else None
 
-    def _likeness(self, said: list[re.Match[str]]) -> float:
+    def _reid_model(self, said: list[re.Match[str]]) -> float:
         letters = ["".join(w[0] for w in part).casefold() for part in (said, said[1:], said[:-1])]
         if letters[0].endswith("'s") and letters[0] != self._letters:  # About the robot, not to it.
             return 0.0

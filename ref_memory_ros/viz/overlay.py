@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+import supervision as sv
 
 from ref_memory_ros.core.types import Picture, SeenObject
 
 TARGET_RGB, OTHER_RGB = (40, 200, 90), (255, 196, 40)
+_PALETTE = sv.ColorPalette([sv.Color(*OTHER_RGB), sv.Color(*TARGET_RGB)])
 _LONGEST_CAPTION = 32
 
 
@@ -23,21 +24,35 @@ def annotate(
     target_id: int | None = None,
     scale: float = 1.0,
 ) -> Picture:
-    """`scale` is the size of `rgb` over that of the picture which the boxes are in."""
-    picture = Image.fromarray(rgb)
-    pen = ImageDraw.Draw(picture)
-    unit = max(1, round(picture.width / 640))
-    font = ImageFont.load_default(14 * unit)
-    drawn = [
-        (seen, TARGET_RGB if seen.id == target_id else OTHER_RGB, np.multiply(seen.box, scale))
-        for seen in sorted(objects, key=lambda seen: seen.id == target_id)
-    ]
-    for seen, colour, box in drawn:
-        pen.rectangle(box.tolist(), outline=colour, width=unit * (4 if seen.id == target_id else 2))
-    for seen, colour, box in drawn:
-        text = caption(seen, names.get(seen.id, ()))
-        width, height = pen.textlength(text, font) + 6 * unit, 18 * unit
-        left, top = max(min(box[0], picture.width - width), 0), max(box[1] - height, 0)
-        pen.rectangle((left, top, left + width, top + height), fill=colour)
-        pen.text((left + 3 * unit, top), text, fill="black", font=font)
-    return np.array(picture)
+    """Draw each object's box and caption on a copy of a picture.
+
+    Args:
+        rgb: The picture.
+        objects: What is in it.
+        names: The taught names of each object, by its ID. The first is shown.
+        target_id: The object to mark as the target.
+        scale: The size of `rgb` over that of the picture which the boxes are in.
+
+    Returns:
+        The new picture, of the same size.
+    """
+    if not objects:
+        return rgb.copy()
+    ordered = sorted(objects, key=lambda seen: seen.id == target_id)
+    is_target = np.array([seen.id == target_id for seen in ordered])
+    boxes = sv.Detections(
+        np.multiply([seen.box for seen in ordered], scale), class_id=is_target.astype(int)
+    )
+    unit = max(1, round(rgb.shape[1] / 640))
+    picture = rgb[..., ::-1].copy()  # supervision draws in BGR.
+    for group, width in ((~is_target, 2), (is_target, 4)):
+        picture = sv.BoxAnnotator(_PALETTE, width * unit).annotate(picture, boxes.select(group))
+    labeller = sv.RichLabelAnnotator(
+        _PALETTE,
+        text_color=sv.Color.BLACK,
+        font_size=14 * unit,
+        text_padding=3 * unit,
+        smart_position=True,
+    )
+    captions = [caption(seen, names.get(seen.id, ())) for seen in ordered]
+    return np.ascontiguousarray(labeller.annotate(picture, boxes, captions)[..., ::-1])

@@ -108,5 +108,5 @@ def test_depth_that_is_a_few_pixels_out_of_line_does_not_stretch_the_box():
 
 def test_a_thing_that_is_held_in_the_air_has_no_position():
     view = render([held := box(0, 0, (0.08, 0.06, 0.06), base=0.15)], pitch_deg=40)
-    relief = DepthMaps.of(view.frame, 2.5)
-    assert Region(view.owner == view.shapes.index(held), relief).solid() is None
+    depth_maps = DepthMaps.of(view.frame, 2.5)
+    assert Region(view.owner == view.shapes.index(held), depth_maps).solid() is None

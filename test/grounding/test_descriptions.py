@@ -4,7 +4,8 @@ import pytest
 import skimage.data
 
 from ref_memory_ros.conversation import Conversation
-from ref_memory_ros.core.geometry import box_of, iou
+from ref_memory_ros.core.box_overlap import iou
+from ref_memory_ros.core.geometry import box_of
 from ref_memory_ros.core.types import Place
 from ref_memory_ros.language.object_descriptions import Traits, call, tell_apart
 from ref_memory_ros.language.references.printed_text import split_print

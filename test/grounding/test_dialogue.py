@@ -3,7 +3,9 @@ from rendering import BLUE, GREEN, RED
 from scenes import BLUE_BOX, GREEN_CAN, TABLE, YELLOW_BALL, look, mugs
 
 from ref_memory_ros.core.errors import InputError, ModelError
+from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.models.dialogue.loader import LazyDialogueModels
+from ref_memory_ros.models.loader import Models
 from ref_memory_ros.session import Session
 
 
@@ -67,13 +69,14 @@ def test_it_is_not_acted_on_when_its_object_has_gone(session):
     assert mark(session, "wash [it]").status != "grounded"
 
 
-def test_the_dialogue_expires(session):
-    look(session, *TABLE)
-    session.clock = lambda: 0.0
-    mark(session, "I like [the blue box]")
-    session.clock = lambda: 121.0
-    assert not session.discourse.chains()
-    assert mark(session, "take [it]").status == "ambiguous"
+def test_the_dialogue_expires():
+    now_s = 0.0
+    with Session(None, Settings(), Models(Settings()), clock=lambda: now_s) as session:
+        look(session, *TABLE)
+        mark(session, "I like [the blue box]")
+        now_s = 121.0
+        assert not session.discourse.chains()
+        assert mark(session, "take [it]").status == "ambiguous"
 
 
 def test_it_means_an_object_that_was_only_talked_about(session):

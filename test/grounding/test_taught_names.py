@@ -87,9 +87,9 @@ def test_a_command_said_twice_gives_the_same_object(session):
 
 @pytest.mark.parametrize("count", [1, 100])
 def test_it_works_with_one_object_in_view_and_with_a_hundred(session, count):
-    viewer = ViewEncoder(Models(Settings()), load_reid_model())
+    encoder = ViewEncoder(Models(Settings()), load_reid_model())
     pictures = (skimage.data.chelsea(), skimage.data.coffee(), skimage.data.rocket())
-    cat, *others = (viewer.of_things(rgb, [Proposal((0, 0, 450, 300))])[0] for rgb in pictures)
+    cat, *others = (encoder.of_things(rgb, [Proposal((0, 0, 450, 300))])[0] for rgb in pictures)
     views = [cat, *(others * 50)][:count]
     tracks = [Track(at, (10 * at, 0, 10 * at + 9, 9), view) for at, view in enumerate(views)]
     ids = [each.id for each in session.see(TrackedFrame(tracks, (1000, 10)))]

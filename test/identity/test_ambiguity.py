@@ -21,7 +21,7 @@ class Table:
         self.first = self.show(0.0)
         session.name(self.first.id, NAME)
         angles = np.linspace(0, 1.5, 150)
-        known, tracks = session._memory.identities.known, [self._track(each) for each in angles]
+        known, tracks = session._memory.registry.scorer, [self._track(each) for each in angles]
         self._angles = angles, expit(known.log_odds(tracks, [self.first.id])[:, 0])
 
     def angle_for(self, chance):
@@ -85,7 +85,7 @@ def test_undo_takes_a_yes_back(table, doubted):
     talk.respond("yes")
     talk.respond("undo")
     assert [(each.id, each.uncertain) for each in table.session.in_view] == [(before, True)]
-    assert len(table.session._memory.identities.known.gallery.of(table.first.id)) == 1
+    assert len(table.session._memory.registry.scorer.gallery.of(table.first.id)) == 1
     assert table.session.names(table.first.id) == [NAME]
 
 

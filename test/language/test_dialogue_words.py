@@ -1,6 +1,6 @@
 import pytest
 
-from ref_memory_ros.grounding.dialogue.context import MessageLog
+from ref_memory_ros.grounding.dialogue.message_log import MessageLog
 from ref_memory_ros.language.references.cues import points_back, with_kind
 from ref_memory_ros.language.references.plurals import Plural, parse_plural
 from ref_memory_ros.language.transcript import Excerpt, Line

@@ -12,7 +12,8 @@ from typer.testing import CliRunner
 
 from ref_memory_ros.cli.memory import app
 from ref_memory_ros.core.errors import LimitError, MemoryFileError, MemoryInUseError
-from ref_memory_ros.memory.records import StoredView
+from ref_memory_ros.identity.records import StoredView
+from ref_memory_ros.memory import archive
 from ref_memory_ros.memory.store import Store
 from ref_memory_ros.session import Session
 
@@ -107,7 +108,7 @@ def test_export_and_import_hold_one_object_at_a_time(path, monkeypatch):
     finally:
         tracemalloc.stop()
     assert memory("export", "--memory", path.with_name("new.db")).strip() == export.read_text()
-    monkeypatch.setattr(export, "MAX_OBJECTS", 201)
+    monkeypatch.setattr(archive, "MAX_OBJECTS", 201)
     with pytest.raises(LimitError, match="over 201 objects"):
         memory("import", export, "--memory", path.with_name("never.db"))
     assert not path.with_name("never.db").exists()

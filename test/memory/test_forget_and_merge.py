@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from ref_memory_ros.cli.memory import app
 from ref_memory_ros.core.errors import InputError, UnknownIdError
 from ref_memory_ros.core.settings.session import Settings
-from ref_memory_ros.memory.records import Doubt
+from ref_memory_ros.identity.records import Doubt
 from ref_memory_ros.memory.store import Store
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.session import Session

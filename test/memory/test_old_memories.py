@@ -59,10 +59,10 @@ def test_its_names_find_their_things_on_another_table(path):
 
 
 def test_a_tight_thumbnail_of_a_slanting_thing_gives_the_view_that_the_camera_had():
-    viewer = ViewEncoder(Models(Settings()), load_reid_model())
+    encoder = ViewEncoder(Models(Settings()), load_reid_model())
     frame = photograph([box(0, 0, (0.2, 0.03, 0.02), BLUE, yaw_deg=40)], size=(640, 480)).frame
-    (seen,) = viewer.of_things(frame.rgb, propose(frame, []))
-    remade = viewer.of_thumbnail(read_picture(seen.thumbnail_jpeg))
+    (seen,) = encoder.of_things(frame.rgb, propose(frame, []))
+    remade = encoder.of_thumbnail(read_picture(seen.thumbnail_jpeg))
     for name in (COLOURS, load_reid_model().names[0]):
         assert seen.embeddings[name] @ remade.embeddings[name] > 0.85
 

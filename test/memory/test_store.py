@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from ref_memory_ros.core.errors import MemoryFileError
-from ref_memory_ros.memory.records import Expression, Sighting
+from ref_memory_ros.identity.records import Sighting
+from ref_memory_ros.memory.records import Expression
 from ref_memory_ros.memory.store import Store
 
 SIGHTING = Sighting("cup", 5.0, (1.0, 2.0, 3.0, 4.0), (640, 480), center_m=(0.1, 0.2, 0.3))

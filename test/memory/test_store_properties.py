@@ -10,10 +10,11 @@ from ref_memory_ros.core.errors import InputError, UnknownIdError
 from ref_memory_ros.core.pictures import to_jpeg
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import View
+from ref_memory_ros.identity.records import Sighting
 from ref_memory_ros.language.references.mentions import parse_mention
 from ref_memory_ros.memory.corrections import Asked
 from ref_memory_ros.memory.memory import Memory
-from ref_memory_ros.memory.records import Expression, Sighting
+from ref_memory_ros.memory.records import Expression
 from ref_memory_ros.memory.store import Store
 
 SIGHTING = Sighting("", 0.0, (0.0, 0.0, 1.0, 1.0), (4, 4))
@@ -25,7 +26,7 @@ STEPS = st.tuples(*map(st.sampled_from, (KINDS, TEXTS, SPEAKERS)), IDS, IDS)
 
 
 def take(memory, kind, text, speaker, first, second):
-    first, second, answers = memory.known(first), memory.known(second), memory.answers
+    first, second, answers = memory.known(first), memory.known(second), memory.corrections
     if kind in ("correct", "deny"):
         answers.add(answer_id := answers.next_id(), Asked(text, speaker, None, first), learn=True)
     {
@@ -34,9 +35,9 @@ def take(memory, kind, text, speaker, first, second):
         "name": lambda: answers.name(first, parse_mention(text, speaker), speaker),
         "unname": lambda: answers.unname(parse_mention(text, speaker)),
         "undo": answers.undo,
-        "speaker": lambda: memory.upkeep.forget(None, None, speaker),
-        "forget": lambda: memory.upkeep.forget(first, None, None),
-        "merge": lambda: memory.upkeep.merge(first, second),
+        "speaker": lambda: memory.maintenance.forget(None, None, speaker),
+        "forget": lambda: memory.maintenance.forget(first, None, None),
+        "merge": lambda: memory.maintenance.merge(first, second),
     }[kind]()
     if kind in ("correct", "name"):
         bearer = second if kind == "correct" else first
@@ -45,9 +46,11 @@ def take(memory, kind, text, speaker, first, second):
 
 @given(st.lists(STEPS, min_size=3, max_size=15))
 def test_the_file_the_index_and_the_histories_agree(steps):
-    with closing(Memory(None, Settings(), lambda _: VIEW.embeddings, lambda: 0.0)) as memory:
+    with closing(
+        Memory(None, Settings(), parse_mention, lambda _: VIEW.embeddings, lambda: 0.0)
+    ) as memory:
         for _ in range(4):
-            memory.identities.add(VIEW, SIGHTING)
+            memory.registry.add(VIEW, SIGHTING)
         for step in steps:
             with suppress(UnknownIdError, InputError):
                 take(memory, *step)
@@ -57,8 +60,8 @@ def test_the_file_the_index_and_the_histories_agree(steps):
         for mention in (parse_mention(text, who) for text in TEXTS for who in SPEAKERS):
             histories = {each: memory.expressions.history(each) for each in range(1, 5)}
             bearers = {each for each, history in histories.items() if history.bears(mention)}
-            assert set(memory.store.bearers(mention)) == bearers
-        assert memory.identities.add(VIEW, SIGHTING) == 5
+            assert set(memory.expressions.bearers(mention)) == bearers
+        assert memory.registry.add(VIEW, SIGHTING) == 5
 
 
 @given(

@@ -8,8 +8,8 @@ import skimage.data
 import torch
 from torchvision.models import detection
 
+from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.errors import ModelError, SettingsError
-from ref_memory_ros.core.geometry import iou
 from ref_memory_ros.core.settings.session import RuntimeSettings, Settings
 from ref_memory_ros.models import loader
 from ref_memory_ros.models.detectors import detr

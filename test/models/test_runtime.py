@@ -67,8 +67,8 @@ def test_a_network_is_converted_once_and_again_for_other_weights(tmp_path, monke
             built.append(torch.nn.Linear(128, 16))
             return built[-1]
 
-        blueprint = NetworkSpec("layer", version, build, [rows[:1]], [0])
-        return load_network(blueprint, choose("cpu", "float32", "openvino", 0))(rows)[0]
+        spec = NetworkSpec("layer", version, build, [rows[:1]], [0])
+        return load_network(spec, choose("cpu", "float32", "openvino", 0))(rows)[0]
 
     first = run("one")
     assert first == pytest.approx(built[0](torch.tensor(rows)).detach().numpy(), abs=0.01)
@@ -83,8 +83,8 @@ def test_a_network_that_bfloat16_would_spoil_runs_in_float32():
         choose("cpu", "bfloat16", "torch", 0),
     )
     for allows in (True, False):
-        blueprint = NetworkSpec("layer", "", lambda: layer, [rows], [], allows_bfloat16=allows)
-        assert np.allclose(load_network(blueprint, coarse)(rows)[0], exact, atol=1e-6) != allows
+        spec = NetworkSpec("layer", "", lambda: layer, [rows], [], allows_bfloat16=allows)
+        assert np.allclose(load_network(spec, coarse)(rows)[0], exact, atol=1e-6) != allows
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from rendering import (
 )
 from scenes import photograph as render
 
-from ref_memory_ros.core.geometry import iou
+from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.types import Detection
 from ref_memory_ros.perception.proposals import propose
 

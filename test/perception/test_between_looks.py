@@ -8,7 +8,8 @@ import skimage.data
 from rendering import BLUE, box
 from scenes import GREEN_CAN, RED_BALL, TABLE, in_camera, photograph
 
-from ref_memory_ros.core.geometry import iou, rigid
+from ref_memory_ros.core.box_overlap import iou
+from ref_memory_ros.core.geometry import rigid
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import Detection, Frame
 from ref_memory_ros.models.loader import Models

@@ -5,8 +5,8 @@ import pytest
 from scenes import BLUE_BOX, GREEN_CAN, RED_BALL, TABLE, in_camera, photograph
 
 from ref_memory_ros.conversation import Conversation
+from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.geometry import iou
 from ref_memory_ros.session import Session
 
 VIEW = photograph(TABLE)

@@ -21,8 +21,9 @@ from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import SeenObject
 from ref_memory_ros.grounding.dialogue.plural_references import Reference
 from ref_memory_ros.grounding.types import Answer, Evidence, Status
+from ref_memory_ros.identity.records import Sighting
 from ref_memory_ros.language.intent import Intent, Kind
-from ref_memory_ros.memory.records import Expression, Origin, Sighting
+from ref_memory_ros.memory.records import Expression, Origin
 from ref_memory_ros.memory.study_log import LogLine
 from ref_memory_ros.ros.nodes.grounding.node import GroundingNode
 from ref_memory_ros.ros.nodes.perception.node import PerceptionNode

@@ -28,9 +28,9 @@ from ref_memory_ros.ros.common.track_messages import TrackWriter
 def _table_tracks():
     view, settings = render(TABLE), Settings()
     frame = replace(view.frame, target_from_camera=view.world_from_camera)
-    sight = Perceiver(settings, Models(settings)).perceive(frame)
+    tracked = Perceiver(settings, Models(settings)).perceive(frame)
     preview = CompressedImage(format="jpeg", data=to_jpeg(frame.rgb, 640))
-    return TrackWriter().message(sight, Header(frame_id="base")), preview
+    return TrackWriter().message(tracked, Header(frame_id="base")), preview
 
 
 class Host(Probe):

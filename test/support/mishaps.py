@@ -23,6 +23,7 @@ from typer.testing import CliRunner
 from ref_memory_ros.cli.memory import app
 from ref_memory_ros.core.errors import MemoryFileError, RefMemoryError
 from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.language.references.mentions import parse_mention
 from ref_memory_ros.memory.corrections import Asked
 from ref_memory_ros.memory.memory import Memory
 from ref_memory_ros.memory.store import Store
@@ -32,17 +33,17 @@ GUESSED, MEANT = 1, 2
 
 def opened(path):
     embeddings = {"model": np.full(1152, 1152**-0.5, np.float32)}
-    return closing(Memory(path, Settings(), lambda _: embeddings, time.time))
+    return closing(Memory(path, Settings(), parse_mention, lambda _: embeddings, time.time))
 
 
 def ask(memory, text):
-    answer_id = memory.answers.next_id()
-    memory.answers.add(answer_id, Asked(text, "ana", None, GUESSED), learn=True)
+    answer_id = memory.corrections.next_id()
+    memory.corrections.add(answer_id, Asked(text, "ana", None, GUESSED), learn=True)
     return answer_id
 
 
 def teach(memory, text):
-    memory.answers.correct(ask(memory, text), MEANT, anew=False)
+    memory.corrections.correct(ask(memory, text), MEANT, anew=False)
 
 
 def taught(path):
@@ -78,7 +79,7 @@ def kills(path, count):
             lost, total = lost + len(acknowledged - names), total + len(acknowledged)
             torn += len(guesses & names)
             if len(names) > 500:
-                memory.upkeep.forget(None, None, "ana")
+                memory.maintenance.forget(None, None, "ana")
     assert total and not torn
     print(f"{count} kills, {lost} lost of {total} acknowledged corrections")
 
@@ -96,7 +97,7 @@ def full_disk(source, disk):
         assert {said.text for said in memory.expressions.names(MEANT)} == acknowledged
         answer_id = ask(memory, "one more")
         ballast.unlink()
-        memory.answers.correct(answer_id, MEANT, anew=False)
+        memory.corrections.correct(answer_id, MEANT, anew=False)
     assert taught(path) == acknowledged | {"one more"}
     print("nothing lost")
 

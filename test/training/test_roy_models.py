@@ -15,7 +15,7 @@ from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.grounding.types import Candidate, Request
 from ref_memory_ros.language.references.mentions import parse_mention
-from ref_memory_ros.memory.records import Expression
+from ref_memory_ros.memory.records import ParsedExpression
 from ref_memory_ros.training.roy import files
 from ref_memory_ros.training.roy.baselines import BASELINES, by_similarity
 from ref_memory_ros.training.roy.fitting import Schedule
@@ -81,7 +81,10 @@ def test_concatenation_starts_as_addition(trainer):
 
 def test_the_nearest_past_expression_is_used_and_a_denied_one_is_not(trainer):
     said = [("the red mug", "denied"), ("red cup", "taught"), ("the lucky one", "taught")]
-    history = [Expression(1, text, "", origin, 0.0) for text, origin in said]
+    history = [
+        ParsedExpression(1, text, "", origin, 0.0, mention=parse_mention(text))
+        for text, origin in said
+    ]
     candidates = [Candidate(1, np.ones(2), None, history), Candidate(2, np.ones(2), None)]
     request = Request(parse_mention("the red mug"), "", candidates)
     assert as_question(request, trainer.vectors).pasts == ("red cup", None)

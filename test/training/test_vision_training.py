@@ -11,8 +11,8 @@ from scenes import TABLE, look, photograph
 from typer.testing import CliRunner
 
 from ref_memory_ros.cli.main import app
+from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.errors import InputError, ModelError
-from ref_memory_ros.core.geometry import iou
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.session import Session

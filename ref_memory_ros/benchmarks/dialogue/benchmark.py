@@ -79,14 +79,18 @@ class DialogueBenchmark:
             figures |= self._baselines({c: runs[c, "no_feedback"] for c in CANDIDATE_SETS})
         return figures
 
-    def _table(self, dialogue: Dialogue, ranker: VisionRanker | None = None) -> DialoguePlayer:
-        return DialoguePlayer(self._folder, dialogue, self._models, Settings(), ranker)
+    def _table(
+        self,
+        dialogue: Dialogue,
+        ranker: VisionRanker | None = None,
+        models: DialogueModels | None = None,
+    ) -> DialoguePlayer:
+        return DialoguePlayer(self._folder, dialogue, self._models, Settings(), ranker, models)
 
     def _play(self, reduced: bool, taught: bool, models: DialogueModels | None = None) -> Runs:
         runs = []
         for dialogue in self._dialogues:
-            with self._table(dialogue) as table:
-                table.session.discourse.models = models or table.session.discourse.models
+            with self._table(dialogue, models=models) as table:
                 runs.append(list(table.play(reduced, taught)))
         return runs
 

@@ -9,6 +9,7 @@ from ref_memory_ros.core.interfaces import ModelSet
 from ref_memory_ros.core.pictures import read_picture
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.grounding.types import Answer, Ranker
+from ref_memory_ros.language.transcript import DialogueModels
 from ref_memory_ros.session import Session
 
 
@@ -31,9 +32,12 @@ class DialoguePlayer:
         models: ModelSet,
         settings: Settings,
         ranker: Ranker | None = None,
+        dialogue_models: DialogueModels | None = None,
     ) -> None:
         # The data has no times, and a slow machine must not make the context expire.
-        self.session = Session(None, settings, models, ranker, clock=lambda: 0.0)
+        self.session = Session(
+            None, settings, models, ranker, clock=lambda: 0.0, dialogue_models=dialogue_models
+        )
         self.dialogue = dialogue
         self.ids = {
             thing.id: self.session.add_object(read_picture(folder / str(thing.image)), thing.box)

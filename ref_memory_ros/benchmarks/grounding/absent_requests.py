@@ -4,8 +4,9 @@ import random
 from collections.abc import Sequence
 
 from ref_memory_ros.benchmarks.common.episodes import Episode, Turn
-from ref_memory_ros.core.text import singular, words
+from ref_memory_ros.core.text import words
 from ref_memory_ros.grounding.scores.vocabulary import COLOURS, KINDS
+from ref_memory_ros.language.references.inflection import singular
 from ref_memory_ros.language.references.mentions import parse_mention
 
 # Each list has kinds that the vocabulary knows and kinds that it does not. They share none.

@@ -19,8 +19,9 @@ from ref_memory_ros.benchmarks.grounding.paper_questions import (
     text_questions,
 )
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.text import singular, word_set, words
+from ref_memory_ros.core.text import word_set, words
 from ref_memory_ros.grounding.scores.vocabulary import COLOURS, KINDS
+from ref_memory_ros.language.references.inflection import singular
 
 FitText = Callable[[Sequence[Episode]], Scorer]
 _TEST_SHARE, _HELD_OUT_SHARE = 0.2, 0.5

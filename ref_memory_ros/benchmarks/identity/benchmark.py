@@ -13,8 +13,8 @@ from scipy.optimize import linear_sum_assignment
 
 from ref_memory_ros.benchmarks.detection import MIN_IOU
 from ref_memory_ros.benchmarks.identity.table_events import ON_TABLE, EventFrame, TableEvents
+from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.geometry import iou
 from ref_memory_ros.core.interfaces import ModelSet
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import Box, SeenObject, Track, TrackedFrame
@@ -50,7 +50,7 @@ _NAME = "my lucky one"
 class PerceivedFrame:
     """What perception made of a step, beside the truth."""
 
-    sight: TrackedFrame
+    tracked: TrackedFrame
     boxes: Mapping[str, Box]
     event: str
     subjects: Sequence[str]
@@ -158,7 +158,7 @@ def score(played: Iterable[Episode], settings: Settings, models: ModelSet) -> di
                 continue
             events += moment.event not in ("start", "arrival")
             memory.add(moment, found)
-            tracker.add(moment, _found(moment.boxes, moment.sight.tracks))
+            tracker.add(moment, _found(moment.boxes, moment.tracked.tracks))
     alone = tracker.figures()
     outcomes = ("reappearances", "kept", "uncertain", "wrong", "lost", "asked", "settled")
     return {
@@ -179,11 +179,11 @@ def _remembered(
         session = start()
         try:
             for moment in moments:
-                now_s = moment.sight.stamp_s
+                now_s = moment.tracked.stamp_s
                 if moment.event == "restart_grounding":
                     session.close()
                     session = start()
-                session.see(moment.sight)
+                session.see(moment.tracked)
                 if moment.event:
                     yield session, moment
         finally:

@@ -27,16 +27,16 @@ def command(
     from ref_memory_ros.training.identity.odds import fit_photos
 
     settings = parse_settings(Settings, given_settings(assignments))
-    models, likeness = CachedModels(settings), load_reid_model(settings.identity_weights)
+    models, reid_model = CachedModels(settings), load_reid_model(settings.identity_weights)
     with TemporaryDirectory() as folder:
 
         def open_session(others: reid.Photos) -> Session:
             """The shipped odds may have been fitted on these very photos, so they are not used."""
             weights = Path(folder, sha256(repr(list(others)).encode()).hexdigest())
             if not weights.exists():
-                replace(likeness, photos=fit_photos(others, ViewEncoder(models, likeness))).save(
-                    weights
-                )
+                replace(
+                    reid_model, photos=fit_photos(others, ViewEncoder(models, reid_model))
+                ).save(weights)
             return Session(
                 None, settings.model_copy(update={"identity_weights": str(weights)}), models
             )

@@ -7,9 +7,9 @@ import numpy as np
 
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.dialogue.belief import NOBODY, Belief
-from ref_memory_ros.grounding.dialogue.context import Entry
 from ref_memory_ros.grounding.dialogue.link_network import shipped_links
 from ref_memory_ros.grounding.dialogue.mention_pairs import Moment, Remark, make_remark
+from ref_memory_ros.grounding.dialogue.message_log import Entry
 from ref_memory_ros.grounding.scores.spatial import share_a_picture
 from ref_memory_ros.grounding.scores.within_kind import contrast
 from ref_memory_ros.grounding.taught_names import name_overrides

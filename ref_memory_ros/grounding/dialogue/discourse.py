@@ -13,14 +13,14 @@ from ref_memory_ros.core.settings.session import GroundingSettings
 from ref_memory_ros.core.text import clean
 from ref_memory_ros.grounding.dialogue.belief import NOBODY, marginal
 from ref_memory_ros.grounding.dialogue.belief_update import ANY_KIND, BeliefUpdater
-from ref_memory_ros.grounding.dialogue.context import Entry, Focus, MessageLog
 from ref_memory_ros.grounding.dialogue.mention_pairs import Remark
+from ref_memory_ros.grounding.dialogue.message_log import Entry, MessageLog
 from ref_memory_ros.grounding.dialogue.plural_references import Reference, members
 from ref_memory_ros.grounding.policy import decide
 from ref_memory_ros.grounding.scores.within_kind import shared_kind
 from ref_memory_ros.grounding.taught_names import name_overrides
 from ref_memory_ros.grounding.text_embeddings import TextVectors
-from ref_memory_ros.grounding.types import Answer, Ranker, Request, Scores
+from ref_memory_ros.grounding.types import Answer, Focus, Ranker, Request, Scores
 from ref_memory_ros.grounding.weights import shipped_weights
 from ref_memory_ros.language.references.cues import needs_context, points_back, read_cues, warns_off
 from ref_memory_ros.language.references.mentions import parse_mention
@@ -49,7 +49,7 @@ class Discourse:
         clock: Callable[[], float],
     ) -> None:
         """`ranker` and `encoders` (captions, sentences) are called late: hearing loads nothing."""
-        self._settings, self.models, self._clock = settings, models, clock
+        self._settings, self._models, self._clock = settings, models, clock
         self._ranker, self._encoders = ranker, encoders
         self._ranked: _Ranked | None = None
         self._group: tuple[int, ...] = ()
@@ -60,7 +60,7 @@ class Discourse:
         self._log.hear(Line(speaker, text), now_s)
 
     def find(self, text: str) -> list[Span]:
-        return self.models.finder().find(text) if clean(text) else []
+        return self._models.finder().find(text) if clean(text) else []
 
     def rank(self, request: Request, text: str, span: Span | None) -> Scores:
         """Scores for the mention at `span` of `text`. Follow it with `settle`."""
@@ -81,7 +81,7 @@ class Discourse:
         self._group = ranked.group if ranked.group and answer.status == "ambiguous" else single
         self._log.note(ranked.entry, answer.id, self._group)
         if ranked.remark:
-            belief = self._follower.belief
+            belief = self._updater.belief
             if ranked.remark not in belief.remarks:
                 belief.add_settled(ranked.remark, single[0] if single else NOBODY)
             self._remarks[answer.id] = ranked.remark
@@ -96,19 +96,19 @@ class Discourse:
         now_s = self._now()
         self._log.revise(answer_id, object_id, now_s)
         if remark := self._remarks.get(answer_id):
-            self._follower.belief.correct(remark, object_id)
+            self._updater.belief.correct(remark, object_id)
 
     def deny(self, answer_id: int, object_id: int) -> None:
         now_s = self._now()
         self._log.revise(answer_id, None, now_s)
         if remark := self._remarks.get(answer_id):
-            self._follower.belief.deny(remark, object_id)
+            self._updater.belief.deny(remark, object_id)
 
     def chains(self) -> dict[int, list[Remark]]:
         """The mentions that each object is now believed to have had, oldest first."""
         self._now()
         chains: dict[int, list[Remark]] = {}
-        for remark, object_id in self._follower.belief.likeliest():
+        for remark, object_id in self._updater.belief.likeliest():
             if object_id != NOBODY:
                 chains.setdefault(object_id, []).append(remark)
         return chains
@@ -116,7 +116,7 @@ class Discourse:
     def reset(self) -> None:
         """Forget the dialogue so far."""
         self._log = MessageLog(self._settings.context_timeout_s)
-        self._follower = BeliefUpdater(self._settings.context_timeout_s)
+        self._updater = BeliefUpdater(self._settings.context_timeout_s)
         self._remarks: dict[int, Remark] = {}
 
     def _now(self) -> float:
@@ -140,7 +140,7 @@ class Discourse:
                 request = replace(request, focus=Focus(only, entry.time_s))
         scores = self._ranker().rank(request)
         ids = [each.id for each in request.candidates]
-        self._ranked = _Ranked(entry, self._follower.command(entry, ids))
+        self._ranked = _Ranked(entry, self._updater.command(entry, ids))
         return scores if is_clear else replace(scores, must_ask=True)
 
     def _rank_span(
@@ -155,9 +155,9 @@ class Discourse:
         # The belief stands in for the ranker's focus.
         request = replace(self._described(request, excerpt), focus=None)
         scores = self._ranker().rank(request)
-        self._follower.move_to(entry, ids)
-        remark, belief = self._follower.remark(excerpt, self._encoders()), self._follower.belief
-        evidence = self._follower.evidence(request, scores, kind, self._encoders()[0])
+        self._updater.move_to(entry, ids)
+        remark, belief = self._updater.remark(excerpt, self._encoders()), self._updater.belief
+        evidence = self._updater.evidence(request, scores, kind, self._encoders()[0])
         weights = belief.weigh(remark, ids, evidence)
         scores = replace(scores, probabilities=marginal(weights))
         self._ranked = _Ranked(entry, remark, group or ())
@@ -178,7 +178,7 @@ class Discourse:
         has_context = excerpt.earlier or excerpt.mention.strip() != excerpt.line.text.strip()
         if not has_context or not needs_context(excerpt.mention) or self._is_name(request):
             return request
-        if (describer := self.models.describer()) is None:
+        if (describer := self._models.describer()) is None:
             return request
         return replace(request, mention=parse_mention(describer.describe(excerpt), request.speaker))
 
@@ -192,7 +192,7 @@ class Discourse:
         plural = parse_plural(request.mention.text)
         if plural is None or self._is_name(request):
             return None
-        recent = self._follower.mentioned_since(now_s - self._settings.context_timeout_s)
+        recent = self._updater.mentioned_since(now_s - self._settings.context_timeout_s)
         mentioned = [*sorted(each for each in topic if each is not None), *recent]
         group = members(plural, request.candidates, self._encoders()[0], mentioned, topic)
         may_be_one = plural.source == "described" and plural.count is None
@@ -218,7 +218,7 @@ class Discourse:
             if answer.status != "not_found":
                 meant.add(object_id)
             if object_id is not None:
-                self._follower.move_to(entry, [each.id for each in request.candidates])
-                remark = self._follower.remark(excerpt, self._encoders())
-                self._follower.belief.add_settled(remark, object_id)
+                self._updater.move_to(entry, [each.id for each in request.candidates])
+                remark = self._updater.remark(excerpt, self._encoders())
+                self._updater.belief.add_settled(remark, object_id)
         return meant

@@ -90,11 +90,15 @@ def compare(new: Remark, earlier: Sequence[Remark], timeout_s: float) -> tuple[F
     ]
     if not earlier:
         return np.array(own, float), np.zeros((0, PAIR_FEATURES))
-    blocks = _likeness(new, earlier), _nearness(new, earlier, timeout_s), [r.cues for r in earlier]
+    blocks = (
+        _reid_model(new, earlier),
+        _nearness(new, earlier, timeout_s),
+        [r.cues for r in earlier],
+    )
     return np.array(own, float), np.hstack(blocks)
 
 
-def _likeness(new: Remark, earlier: Sequence[Remark]) -> Floats:
+def _reid_model(new: Remark, earlier: Sequence[Remark]) -> Floats:
     uses = Counter(term for old in earlier for term in old.terms)
     rarity = {term: (1 + uses[term]) ** -0.5 for term in new.terms}
     rows = np.zeros((len(earlier), 12))

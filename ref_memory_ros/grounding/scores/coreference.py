@@ -7,12 +7,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.taught_names import is_relevant
 from ref_memory_ros.grounding.text_embeddings import TextVectors
 from ref_memory_ros.grounding.types import Request
-from ref_memory_ros.language.references.mentions import Mention
-from ref_memory_ros.memory.records import Expression
+from ref_memory_ros.memory.records import ParsedExpression
 
 _MEASURES = 5  # Sentence, caption and coreference cosines; word and letter overlap.
 FEATURES = 6 * _MEASURES + 8
@@ -71,7 +71,7 @@ class Coreference:
         ]
         return Recall(features, support, np.array([float(bool(h)) for h in histories]), best)
 
-    def _measure(self, mention: Mention, history: Sequence[Expression]) -> Floats:
+    def _measure(self, mention: Mention, history: Sequence[ParsedExpression]) -> Floats:
         if not history:
             return np.zeros((0, _MEASURES))
         sentence, sentences = (
@@ -94,7 +94,7 @@ class Coreference:
         )
 
 
-def _pool(rows: Floats, history: Sequence[Expression], speaker: str) -> Floats:
+def _pool(rows: Floats, history: Sequence[ParsedExpression], speaker: str) -> Floats:
     origins = np.array([said.origin for said in history], dtype=str)
     called = rows[origins != "denied"]
     own = np.array([said.speaker == speaker for said in history], bool) & (origins != "denied")
@@ -121,7 +121,7 @@ def _best_rival(values: Floats) -> Floats:
     return np.asarray(np.where(values == first, second, first))
 
 
-def _words(mention: Mention, histories: Sequence[Sequence[Expression]]) -> Floats:
+def _words(mention: Mention, histories: Sequence[Sequence[ParsedExpression]]) -> Floats:
     """The mention's words that were said of a candidate at all, of it alone, or of a rival."""
     asked = _terms(mention)
     used = [

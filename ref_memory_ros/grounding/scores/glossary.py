@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save_file
 from scipy.special import expit, logsumexp, softmax
 
 from ref_memory_ros.core.mlp import Mlp
-from ref_memory_ros.core.text import singular, words
+from ref_memory_ros.core.text import words
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.core.weight_files import WEIGHTS_FOLDER
 from ref_memory_ros.grounding.scores.glossary_words import (
@@ -22,6 +22,7 @@ from ref_memory_ros.grounding.scores.glossary_words import (
 )
 from ref_memory_ros.grounding.text_embeddings import TextVectors
 from ref_memory_ros.identity.colour_histogram import named_shares
+from ref_memory_ros.language.references.inflection import singular
 from ref_memory_ros.language.references.mentions import parse_mention
 from ref_memory_ros.language.references.printed_text import split_print
 

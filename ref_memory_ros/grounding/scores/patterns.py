@@ -10,10 +10,11 @@ import numpy as np
 from scipy.special import expit
 
 from ref_memory_ros.core.interfaces import TextEncoder
-from ref_memory_ros.core.text import singular, word_set, words
+from ref_memory_ros.core.mention import Mention
+from ref_memory_ros.core.text import word_set, words
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.scores.vocabulary import is_literal, kinds_and_colours
-from ref_memory_ros.language.references.mentions import Mention
+from ref_memory_ros.language.references.inflection import singular
 
 # Each pattern's prompt, and people's words for it. Plain is there only as a rival.
 _PATTERNS = {

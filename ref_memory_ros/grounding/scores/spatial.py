@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from ref_memory_ros.core.geometry import iou
+from ref_memory_ros.core.box_overlap import iou
+from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.types import Box3D, Floats, Place
-from ref_memory_ros.language.references.mentions import Mention
 from ref_memory_ros.language.references.relations import SIZE_ORDERS, parse_description
 from ref_memory_ros.memory.records import Layout
 

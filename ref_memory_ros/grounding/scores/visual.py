@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, softmax
 
+from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.scores.glossary import Looks, shipped_glossary
 from ref_memory_ros.grounding.scores.patterns import has_pattern, without_pattern
@@ -18,7 +19,7 @@ from ref_memory_ros.grounding.scores.vocabulary import (
 from ref_memory_ros.grounding.taught_names import name_overrides
 from ref_memory_ros.grounding.text_embeddings import TextVectors
 from ref_memory_ros.grounding.types import Candidate, Request
-from ref_memory_ros.language.references.mentions import Mention, parse_mention
+from ref_memory_ros.language.references.mentions import parse_mention
 from ref_memory_ros.language.references.relations import Description, parse_description
 
 # All in cosines. Each pair is the even point of a soft threshold, and its blur.

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ref_memory_ros.core.text import singular, words
+from ref_memory_ros.core.mention import Mention
+from ref_memory_ros.core.text import words
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.language.references.mentions import Mention
+from ref_memory_ros.language.references.inflection import singular
 
 _THINGS = words(
     """

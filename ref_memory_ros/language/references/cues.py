@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, fields
 from functools import lru_cache
 
-from ref_memory_ros.core.text import clean, singular, word_set, words
+from ref_memory_ros.core.text import clean, word_set, words
+from ref_memory_ros.language.references.inflection import singular
 from ref_memory_ros.language.references.mentions import parse_mention
 from ref_memory_ros.language.transcript import Span
 

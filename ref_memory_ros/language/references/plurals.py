@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from ref_memory_ros.core.text import singular, word_set, words
+from ref_memory_ros.core.text import word_set, words
 from ref_memory_ros.language.references.cues import describing_words
+from ref_memory_ros.language.references.inflection import singular
 from ref_memory_ros.language.references.mentions import parse_mention
 
 _COUNTS = {"both": 2, "two": 2, "2": 2, "three": 3, "3": 3, "four": 4, "4": 4, "five": 5, "5": 5}

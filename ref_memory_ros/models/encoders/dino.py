@@ -24,8 +24,8 @@ class Dino:
     def __init__(self, runtime: Runtime) -> None:
         example = np.zeros((2, 3, SIDE, SIDE), np.float32)
         version = hub_version(NAME)
-        blueprint = NetworkSpec("dino-tokens", version, _Tokens, [example], [0], allows_int8=True)
-        self._network = load_network(blueprint, runtime)
+        spec = NetworkSpec("dino-tokens", version, _Tokens, [example], [0], allows_int8=True)
+        self._network = load_network(spec, runtime)
 
     def embed_cut_out(self, picture: Picture, cover: Floats) -> Floats:
         """Two unit vectors end to end: that of the whole, and the mean of the covered patches.
@@ -62,10 +62,8 @@ class DinoMap:
 
     def __init__(self, runtime: Runtime) -> None:
         example = np.zeros((1, 3, *MAP_SIZE[::-1]), np.float32)
-        blueprint = NetworkSpec(
-            "dino-map", hub_version(NAME), _Map, [example], [], allows_int8=True
-        )
-        self._network = load_network(blueprint, runtime)
+        spec = NetworkSpec("dino-map", hub_version(NAME), _Map, [example], [], allows_int8=True)
+        self._network = load_network(spec, runtime)
 
     def encode(self, rgb: Picture) -> Floats:
         """1 x 384 x 18 x 24."""

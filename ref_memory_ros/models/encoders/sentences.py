@@ -26,8 +26,8 @@ class Sentences:
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._tokenizer.no_padding()
         version, examples = hub_version(name), self._inputs(["a", "the red mug"])
-        blueprint = NetworkSpec("sentences", version, partial(_Pooled, name), examples, [0, 1])
-        self._network = load_network(blueprint, runtime)
+        spec = NetworkSpec("sentences", version, partial(_Pooled, name), examples, [0, 1])
+        self._network = load_network(spec, runtime)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         return embed_in_batches(texts, lambda batch: self._network(*self._inputs(batch))[0])

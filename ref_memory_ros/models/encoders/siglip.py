@@ -29,8 +29,8 @@ class SiglipPictures:
     def __init__(self, runtime: Runtime) -> None:
         example = np.zeros((2, 3, _SIDE, _SIDE), np.float32)
         # In int8 this tower is a third faster, and loses a point of grounding on RefCOCO.
-        blueprint = NetworkSpec("siglip-pictures", hub_version(NAME), _PictureTower, [example], [0])
-        self._network = load_network(blueprint, runtime)
+        spec = NetworkSpec("siglip-pictures", hub_version(NAME), _PictureTower, [example], [0])
+        self._network = load_network(spec, runtime)
 
     def embed(self, pictures: Sequence[Picture]) -> Floats:
         return embed_in_batches(pictures, self._forward)
@@ -54,10 +54,10 @@ class SiglipTexts:
         table = "text_model.embeddings.token_embedding.weight"
         self._table = safe_open(hub_file(NAME, WEIGHTS), "pt").get_tensor(table).numpy()
         example = np.zeros((1, TRAINED_LENGTH, _WIDTH), np.float32)
-        blueprint = NetworkSpec(
+        spec = NetworkSpec(
             "siglip-texts", hub_version(NAME), _TextTower, [example], [], allows_int8=True
         )
-        self._network = load_network(blueprint, runtime)
+        self._network = load_network(spec, runtime)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         return embed_in_batches(texts, self._forward)

@@ -22,16 +22,16 @@ class Network(Protocol):
         """Each of the module's outputs, in float32."""
 
 
-def load_network(blueprint: NetworkSpec, runtime: Runtime) -> Network:
-    if not blueprint.allows_bfloat16:
+def load_network(spec: NetworkSpec, runtime: Runtime) -> Network:
+    if not spec.allows_bfloat16:
         runtime = replace(runtime, dtype=torch.float32)
     if runtime.engine == "torch":
-        return _TorchNetwork(blueprint.build(), runtime)
+        return _TorchNetwork(spec.build(), runtime)
     remedy = f"Check that {default_cache()} can be written, or delete it, or set engine to 'torch'."
-    with loading(f"{blueprint.name} into OpenVINO", remedy):
+    with loading(f"{spec.name} into OpenVINO", remedy):
         from ref_memory_ros.models.engines.openvino_network import OpenVinoNetwork
 
-        return OpenVinoNetwork(blueprint, runtime)
+        return OpenVinoNetwork(spec, runtime)
 
 
 def embed_in_batches(items: Sequence[T], embed: Callable[[Sequence[T]], Floats]) -> Floats:

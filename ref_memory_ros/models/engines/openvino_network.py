@@ -26,8 +26,8 @@ _REVISION = 1
 
 
 class OpenVinoNetwork:
-    def __init__(self, blueprint: NetworkSpec, runtime: Runtime) -> None:
-        int8 = runtime.int8 and blueprint.allows_int8
+    def __init__(self, spec: NetworkSpec, runtime: Runtime) -> None:
+        int8 = runtime.int8 and spec.allows_int8
         options = {
             "INFERENCE_PRECISION_HINT": "f32" if int8 or runtime.dtype == torch.float32 else "bf16",
             # Transformers have a few huge activations, which one scale for a whole tensor ruins.
@@ -39,7 +39,7 @@ class OpenVinoNetwork:
             # A kernel is kept for each size of input seen, by default up to 5,000 of them.
             "CPU_RUNTIME_CACHE_CAPACITY": 500,
         }
-        compiled = openvino.Core().compile_model(_converted(blueprint, int8), "CPU", options)
+        compiled = openvino.Core().compile_model(_converted(spec, int8), "CPU", options)
         self._request, self._lock = compiled.create_infer_request(), threading.Lock()
 
     def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
@@ -47,26 +47,26 @@ class OpenVinoNetwork:
             return [np.asarray(each, np.float32) for each in self._request.infer(inputs).values()]
 
 
-def _converted(blueprint: NetworkSpec, int8: bool) -> Path:
-    source = repr((blueprint.version, int8, openvino.__version__, _REVISION))
+def _converted(spec: NetworkSpec, int8: bool) -> Path:
+    source = repr((spec.version, int8, openvino.__version__, _REVISION))
     digest = hashlib.sha256(source.encode()).hexdigest()
-    folder = default_cache() / "openvino" / f"{blueprint.name}-{digest[:16]}"
+    folder = default_cache() / "openvino" / f"{spec.name}-{digest[:16]}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.parent / f"{blueprint.name}.lock"):
+        with FileLock(folder.parent / f"{spec.name}.lock"):
             if not folder.exists():  # Another node may have made it meanwhile.
-                log.info("Converting %s for OpenVINO. This happens once.", blueprint.name)
-                model = _convert(blueprint)
+                log.info("Converting %s for OpenVINO. This happens once.", spec.name)
+                model = _convert(spec)
                 _save(_with_int8_weights(model) if int8 else model, folder)
     return folder / "model.xml"
 
 
-def _convert(blueprint: NetworkSpec) -> openvino.Model:
+def _convert(spec: NetworkSpec) -> openvino.Model:
     shapes = [
-        [-1 if axis in blueprint.free_axes else size for axis, size in enumerate(each.shape)]
-        for each in blueprint.examples
+        [-1 if axis in spec.free_axes else size for axis, size in enumerate(each.shape)]
+        for each in spec.examples
     ]
-    module, examples = blueprint.build().eval(), tuple(map(torch.tensor, blueprint.examples))
+    module, examples = spec.build().eval(), tuple(map(torch.tensor, spec.examples))
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # The tracer warns of every `if` in a model.
         traced = torch.jit.trace(module, examples, check_trace=False)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import torch
 from scipy.special import expit
-from torchvision.ops import box_iou
+from supervision import box_iou_batch
 
-from ref_memory_ros.core.geometry import box_of, iou
+from ref_memory_ros.core.box_overlap import iou
+from ref_memory_ros.core.geometry import box_of
 from ref_memory_ros.core.types import Floats, Mask
 from ref_memory_ros.models.segmenter.network import GRID
 from ref_memory_ros.models.segmenter.sam import Outlines
@@ -42,7 +42,7 @@ class Votes:
         boxes, weights = self.boxes[order], self.strengths[order] ** 2
         elected: list[Floats] = []
         while len(boxes) and len(elected) < MOST_THINGS:
-            agree = _ious(boxes[:1], boxes)[0] > _SAME_BOX_IOU
+            agree = box_iou_batch(boxes[:1], boxes)[0] > _SAME_BOX_IOU
             agree[0] = True
             # The rim of a large thing leaves a few stray votes, which are not worth an outline.
             cells = np.prod((boxes[0, 2:] - boxes[0, :2]) * GRID)
@@ -66,7 +66,7 @@ class MaskCandidate:
 
 def candidates(votes: Votes, boxes: Floats, outlines: Outlines) -> list[MaskCandidate]:
     """Every mask that is not empty. `outlines` answers `boxes`."""
-    found, agreements = [], _ious(boxes, votes.boxes)
+    found, agreements = [], box_iou_batch(boxes, votes.boxes)
     for rank, (box, agreement) in enumerate(zip(boxes, agreements, strict=True)):
         backing = votes.is_thing * (agreement > _SAME_BOX_IOU)
         peak = (votes.strengths * (backing > 0)).max()
@@ -77,7 +77,7 @@ def candidates(votes: Votes, boxes: Floats, outlines: Outlines) -> list[MaskCand
                 continue
             cover = cv2.resize(mask.astype("f4"), GRID, interpolation=cv2.INTER_AREA).ravel()
             x1, y1, x2, y2 = np.divide(box_of(mask), mask.shape[::-1] * 2)
-            own = _ious(np.array([[x1, y1, x2, y2]]), votes.boxes)[0]
+            own = box_iou_batch(np.array([[x1, y1, x2, y2]]), votes.boxes)[0]
             shares = np.array([votes.is_thing, votes.strengths, own * votes.is_thing, rivalry])
             features = [
                 peak,
@@ -115,8 +115,3 @@ def distinct(found: Sequence[MaskCandidate], scores: Floats, min_score: float) -
             kept.append(index)
             taken = taken | mask
     return kept
-
-
-def _ious(first: Floats, second: Floats) -> Floats:
-    pair = (torch.tensor(each, dtype=torch.float32) for each in (first, second))
-    return np.asarray(box_iou(*pair).nan_to_num().numpy())

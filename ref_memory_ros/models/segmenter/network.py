@@ -37,7 +37,7 @@ class BoxVotes(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.relief = nn.Sequential(_conv(CHANNELS, 24), _conv(24, 48, stride=2), _conv(48, 48))
+        self.depth_maps = nn.Sequential(_conv(CHANNELS, 24), _conv(24, 48, stride=2), _conv(48, 48))
         self.middle, self.coarse = _reader(64, 48), _reader(256, _WIDE)
         self.meaning = _reader(384, _WIDE)
         self.near = _conv(96, _NARROW, 1)
@@ -53,13 +53,13 @@ class BoxVotes(nn.Module):
         self.votes = nn.Conv2d(_NARROW, 6, 1)
 
     def forward(
-        self, middle: Tensor, coarse: Tensor, meaning: Tensor, relief: Tensor
+        self, middle: Tensor, coarse: Tensor, meaning: Tensor, depth_maps: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """For each cell: the logit that it shows a thing, that of its box's IoU, and the box.
 
         The shapes are batch x cells, twice, and batch x cells x 4, in shares of the picture.
         """
-        near = self.near(torch.cat([self.relief(relief), self.middle(middle)], dim=1))
+        near = self.near(torch.cat([self.depth_maps(depth_maps), self.middle(middle)], dim=1))
         maps = self.down(near) + self.coarse(coarse)
         maps = self.first(maps + _resized(self.meaning(meaning), maps))
         maps = self.second(maps + _resized(self.far(maps), maps))

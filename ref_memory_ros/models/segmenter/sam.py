@@ -52,17 +52,15 @@ class Sam:
         (width, height), version = SIZE, f"{hub_version(NAME)} {SIZE}"
         picture = np.zeros((1, 3, height, width), np.float32)
         # In bfloat16 the coarse map is 17% off, and things in heaps are lost.
-        blueprint = NetworkSpec(
-            "sam-encoder", version, _Encoder, [picture], [], allows_bfloat16=False
-        )
-        self._encoder = load_network(blueprint, runtime)
+        spec = NetworkSpec("sam-encoder", version, _Encoder, [picture], [], allows_bfloat16=False)
+        self._encoder = load_network(spec, runtime)
         maps = [
             np.zeros((1, channels, height // stride, width // stride), np.float32)
             for channels, stride in ((32, 4), (64, 8), (256, 16))
         ]
         prompts = np.zeros((2, 3, 2), np.float32), np.zeros((2, 3), np.int64)
-        blueprint = NetworkSpec("sam-decoder", version, _Decoder, [*maps, *prompts], [0])
-        self._decoder = load_network(blueprint, runtime)
+        spec = NetworkSpec("sam-decoder", version, _Decoder, [*maps, *prompts], [0])
+        self._decoder = load_network(spec, runtime)
 
     def encode(self, rgb: Picture) -> Encoding:
         return Encoding(*self._encoder(as_batch([rgb], SIZE, Image.Resampling.BILINEAR, IMAGENET)))

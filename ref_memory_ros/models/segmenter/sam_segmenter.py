@@ -43,9 +43,11 @@ class Backbones:
         self.sam, self._dino = Sam(runtime), DinoMap(runtime)
 
     def inputs(self, frame: Frame, encoding: Encoding) -> list[Floats]:
-        relief = DepthMaps.of(frame, _TABLE_RANGE_M)
+        depth_maps = DepthMaps.of(frame, _TABLE_RANGE_M)
         maps = (
-            relief.maps(RELIEF_SIZE) if relief else np.zeros((CHANNELS, *RELIEF_SIZE[::-1]), "f4")
+            depth_maps.maps(RELIEF_SIZE)
+            if depth_maps
+            else np.zeros((CHANNELS, *RELIEF_SIZE[::-1]), "f4")
         )
         return [encoding.middle, encoding.coarse, self._dino.encode(frame.rgb), maps[None]]
 
@@ -67,8 +69,8 @@ class SamSegmenter:
         shapes = (64, 48, 64), (256, 24, 32), (384, 18, 24), (CHANNELS, *RELIEF_SIZE[::-1])
         examples = [np.zeros((1, *shape), np.float32) for shape in shapes]
         version = hashlib.sha256(path.read_bytes()).hexdigest()
-        blueprint = NetworkSpec("box-votes", version, lambda: trained.votes, examples, [])
-        self._votes = load_network(blueprint, runtime)
+        spec = NetworkSpec("box-votes", version, lambda: trained.votes, examples, [])
+        self._votes = load_network(spec, runtime)
         self._last: tuple[Picture, Encoding] | None = None
 
     def segment(self, frame: Frame, min_score: float) -> list[Detection]:

@@ -8,8 +8,8 @@ from itertools import count
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from supervision import box_iou_batch
 
-from ref_memory_ros.core.geometry import iou
 from ref_memory_ros.core.types import Box
 
 _FRAME_S = 1 / 30
@@ -84,9 +84,8 @@ class ByteTrack:
     def _match(self, boxes: dict[int, Box], free_ids: Sequence[int]) -> dict[int, int]:
         """The track of each box that has one, for the most overlap in all."""
         places, expected = list(boxes), [self._tracks[key].box for key in free_ids]
-        overlaps = np.reshape(
-            [[iou(one, other) for other in expected] for one in boxes.values()],
-            (len(places), len(expected)),
+        overlaps = box_iou_batch(
+            np.reshape(list(boxes.values()), (-1, 4)), np.reshape(expected, (-1, 4))
         )
         pairs = zip(*linear_sum_assignment(overlaps, maximize=True), strict=True)
         return {places[i]: free_ids[j] for i, j in pairs if overlaps[i, j] >= _LEAST_IOU}

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.geometry import area, box_of, iou
+from ref_memory_ros.core.geometry import area, box_of
 from ref_memory_ros.core.interfaces import Segmenter
-from ref_memory_ros.core.pictures import check_box, glance
+from ref_memory_ros.core.pictures import check_box, small_patch
 from ref_memory_ros.core.types import Box, Detection, Floats, Frame, Picture
 
 MOST_POINTED = 32
@@ -96,4 +97,4 @@ class PointedThings:
 
 def _surroundings(rgb: Picture, box: Box) -> Floats:
     margins = _MARGIN * np.subtract(box[2:], box[:2]) + 2
-    return glance(rgb, check_box([*(box[:2] - margins), *(box[2:] + margins)], rgb))
+    return small_patch(rgb, check_box([*(box[:2] - margins), *(box[2:] + margins)], rgb))

@@ -38,7 +38,7 @@ class ManagedNode(LifecycleNodeMixin, SettingsNode):
         self.settings = self.settings.model_copy(update={"threads": threads})
         self.waiting = ReentrantCallbackGroup()
         LifecycleNodeMixin.__init__(self, callback_group=self.waiting)
-        self.health = Diagnostics(self)
+        self.diagnostics = Diagnostics(self)
         self.is_active = False
         self._worker = ThreadPoolExecutor(1)
         self._failure: BaseException | None = None
@@ -91,13 +91,13 @@ class ManagedNode(LifecycleNodeMixin, SettingsNode):
         return future
 
     def on_configure(self, _: object) -> Any:
-        self.health.clear()
+        self.diagnostics.clear()
         try:
             self.load()
         except Exception as error:  # rclpy would swallow it.
             self._load_error = error
             if not self.settings.autostart:
-                self.health.report(setup=str(error))
+                self.diagnostics.report(setup=str(error))
             self.unload()
             return TransitionCallbackReturn.FAILURE
         return TransitionCallbackReturn.SUCCESS
@@ -110,7 +110,7 @@ class ManagedNode(LifecycleNodeMixin, SettingsNode):
     def on_deactivate(self, _: object) -> Any:
         self.is_active = False
         self.pause()
-        self.health.clear()
+        self.diagnostics.clear()
         return TransitionCallbackReturn.SUCCESS
 
     def on_cleanup(self, _: object) -> Any:
@@ -147,4 +147,4 @@ class ManagedNode(LifecycleNodeMixin, SettingsNode):
         if self._failure:
             raise self._failure
         figures = self.watch() if self.is_active else {}
-        self.health.publish(self.idle, {"state": self.state, **figures})
+        self.diagnostics.publish(self.idle, {"state": self.state, **figures})

@@ -27,8 +27,8 @@ class TrackWriter:
     def __init__(self) -> None:
         self._packed: dict[View, _Packed] = {}
 
-    def message(self, sight: TrackedFrame, header: Header) -> msg.Tracks:
-        views = (track.view for track in sight.tracks)
+    def message(self, tracked: TrackedFrame, header: Header) -> msg.Tracks:
+        views = (track.view for track in tracked.tracks)
         self._packed = {view: self._packed.get(view) or _pack(view) for view in views}
         tracks = [
             msg.Track(
@@ -41,10 +41,10 @@ class TrackWriter:
                 embeddings=self._packed[track.view][0],
                 thumbnail_jpeg=self._packed[track.view][1],
             )
-            for track in sight.tracks
+            for track in tracked.tracks
         ]
-        camera = pose_message(sight.target_from_camera[:3, 3], sight.target_from_camera[:3, :3])
-        width, height = sight.size
+        camera = pose_message(tracked.target_from_camera[:3, 3], tracked.target_from_camera[:3, :3])
+        width, height = tracked.size
         return msg.Tracks(
             header=header, camera_pose=camera, width=width, height=height, tracks=tracks
         )
@@ -56,7 +56,7 @@ class TrackReader:
     def __init__(self) -> None:
         self._views: dict[int, tuple[object, View]] = {}
 
-    def sight(self, message: msg.Tracks) -> TrackedFrame:
+    def tracked(self, message: msg.Tracks) -> TrackedFrame:
         known, self._views = self._views, {}
         tracks = []
         for each in message.tracks:

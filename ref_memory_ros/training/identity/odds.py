@@ -9,7 +9,7 @@ from ref_memory_ros.core.mlp import Mlp
 from ref_memory_ros.core.types import Floats, Picture
 from ref_memory_ros.identity import model
 from ref_memory_ros.identity.gallery import Gallery
-from ref_memory_ros.memory.records import StoredView
+from ref_memory_ros.identity.records import StoredView
 from ref_memory_ros.perception.view_encoder import ViewEncoder
 from ref_memory_ros.training import mlp
 from ref_memory_ros.training.identity.view_sets import TrainingView
@@ -73,7 +73,7 @@ def _pairs(
             starts,
             model.ViewGeometry([asked.track.box], [asked.track.occluded], size_m[None]),
             np.array(known_m),
-            gallery.steadiness(range(len(kept))),
+            gallery.view_consistency(range(len(kept))),
         )
         for row, (other, *_) in zip(features, kept, strict=True):
             is_same, is_alike = other.thing == asked.thing, other.family == asked.family
@@ -84,10 +84,10 @@ def _size_m(seen: TrainingView) -> Floats:
     return seen.track.solid.size_m if seen.track.solid else _UNKNOWN_M
 
 
-def fit_photos(photos: Mapping[str, Sequence[Picture]], viewer: ViewEncoder) -> Mlp:
+def fit_photos(photos: Mapping[str, Sequence[Picture]], encoder: ViewEncoder) -> Mlp:
     """`photos` has several photos of each thing, by its name. There must be two things or more."""
     owners = np.array([name for name, own in photos.items() for _ in own])
-    embeddings = [viewer.embed_photo(rgb) for own in photos.values() for rgb in own]
+    embeddings = [encoder.embed_photo(rgb) for own in photos.values() for rgb in own]
     cosines = Gallery([StoredView(1, each) for each in embeddings]).compare(embeddings)
     first, second = np.triu_indices(len(owners), 1)
     same = owners[first] == owners[second]

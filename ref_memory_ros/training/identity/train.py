@@ -41,35 +41,35 @@ def train(
     ]
     things, features = map(np.array, zip(*views, strict=True))
     layers = embedding.fit(features, things, _STEPS_PER_RUN * runs, seed)
-    likeness = replace(load_reid_model(), layers=layers)
-    viewer = ViewEncoder(models, likeness)
+    reid_model = replace(load_reid_model(), layers=layers)
+    encoder = ViewEncoder(models, reid_model)
     rooms = trange(-(-runs // _RUNS_PER_ROOM), desc="Look-alikes", disable=None)
     tables = range(-(-runs // _RUNS_PER_TABLE))
     seen = {
-        "photos": view_sets.in_photos(samples, viewer),
-        "rooms": [view_sets.in_a_room((seed, 1, number), textures, viewer) for number in rooms],
-        "baxter": [view_sets.at_baxters_table((seed, 2, number), viewer) for number in tables],
+        "photos": view_sets.in_photos(samples, encoder),
+        "rooms": [view_sets.in_a_room((seed, 1, number), textures, encoder) for number in rooms],
+        "baxter": [view_sets.at_baxters_table((seed, 2, number), encoder) for number in tables],
     }
-    return calibrated(likeness, seen, odds.fit_photos(photos, viewer), seed)
+    return calibrated(reid_model, seen, odds.fit_photos(photos, encoder), seed)
 
 
 def calibrated(
-    likeness: ReidModel,
+    reid_model: ReidModel,
     seen: Mapping[str, Sequence[Sequence[view_sets.TrainingView]]],
     photos: Mlp,
     seed: int,
 ) -> ReidModel:
-    """With the nuisance and the odds that these sets show. Their views were made by `likeness`."""
+    """With the nuisance and the odds that these sets show. `reid_model` made their views."""
     contexts = defaultdict(list)
     for number, own in enumerate(chain(*seen.values())):
         for each in own:
             contexts[number, each.thing].append(_context(each))
     nuisance = embedding.fit_nuisance(list(map(np.array, contexts.values())))
-    fitted = replace(likeness, nuisance=nuisance, photos=photos)
+    fitted = replace(reid_model, nuisance=nuisance, photos=photos)
 
     def renewed(each: view_sets.TrainingView) -> view_sets.TrainingView:
         view = each.track.view
-        embeddings = {**view.embeddings, likeness.names[1]: fitted.embed_print(_context(each))}
+        embeddings = {**view.embeddings, reid_model.names[1]: fitted.embed_print(_context(each))}
         return replace(each, track=replace(each.track, view=replace(view, embeddings=embeddings)))
 
     sources = {name: [list(map(renewed, own)) for own in each] for name, each in seen.items()}

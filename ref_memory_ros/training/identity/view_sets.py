@@ -34,7 +34,7 @@ class TrainingView:
 
 
 def in_a_room(
-    seed: Sequence[int], photos: Sequence[Picture], viewer: ViewEncoder
+    seed: Sequence[int], photos: Sequence[Picture], encoder: ViewEncoder
 ) -> list[TrainingView]:
     """Random things and a look-alike of each, mostly on one table under one camera."""
     random = np.random.default_rng(seed)
@@ -46,12 +46,12 @@ def in_a_room(
         for number in range(_SHOTS):
             shot = room.shoot(3 * _PAIRS, 0.1, setting if number > 1 else None)
             masks = {index: shot.labels == index + 1 for index in range(len(things))}
-            for index, track in _tracks(shot.frame, masks, viewer):
+            for index, track in _tracks(shot.frame, masks, encoder):
                 seen.append(TrainingView(index, index % _PAIRS, track))
     return seen
 
 
-def at_baxters_table(seed: Sequence[int], viewer: ViewEncoder) -> list[TrainingView]:
+def at_baxters_table(seed: Sequence[int], encoder: ViewEncoder) -> list[TrainingView]:
     """The simulator's own objects. Two pairs differ only in pattern, and one only in its label."""
     random = np.random.default_rng(seed)
     number = int(random.integers(2**31))
@@ -61,7 +61,7 @@ def at_baxters_table(seed: Sequence[int], viewer: ViewEncoder) -> list[TrainingV
         for _ in range(_SHOTS - 3):
             masks = world.masks()
             found = {at: masks[each.name] for at, each in enumerate(items) if each.name in masks}
-            for index, track in _tracks(world.frame(), found, viewer):
+            for index, track in _tracks(world.frame(), found, encoder):
                 seen.append(TrainingView(index, index % 2 if index < 4 else 2, track))
             world.shuffle()
             world.change_light()
@@ -69,11 +69,11 @@ def at_baxters_table(seed: Sequence[int], viewer: ViewEncoder) -> list[TrainingV
     return seen
 
 
-def in_photos(samples: Sequence[Sample], viewer: ViewEncoder) -> list[list[TrainingView]]:
+def in_photos(samples: Sequence[Sample], encoder: ViewEncoder) -> list[list[TrainingView]]:
     """Two things of each category to a set."""
     instances, sets = defaultdict(dict), defaultdict(list)  # type: ignore[var-annotated]
     for each in samples:
-        (view,) = viewer.of_things(each.rgb, [each.thing])
+        (view,) = encoder.of_things(each.rgb, [each.thing])
         numbers = instances[each.category]
         number = numbers.setdefault(each.instance, len(numbers))
         sets[number // 2].append(
@@ -83,12 +83,12 @@ def in_photos(samples: Sequence[Sample], viewer: ViewEncoder) -> list[list[Train
 
 
 def _tracks(
-    frame: Frame, masks: dict[int, Mask], viewer: ViewEncoder
+    frame: Frame, masks: dict[int, Mask], encoder: ViewEncoder
 ) -> Iterator[tuple[int, Track]]:
-    relief = DepthMaps.of(frame, _RANGE_M)
+    depth_maps = DepthMaps.of(frame, _RANGE_M)
     for index, mask in masks.items():
         if mask.sum() > _LEAST_PIXELS and (
-            thing := located(Proposal(box_of(mask), mask=mask), frame, relief, _RANGE_M)
+            thing := located(Proposal(box_of(mask), mask=mask), frame, depth_maps, _RANGE_M)
         ):
-            (view,) = viewer.of_things(frame.rgb, [thing])
+            (view,) = encoder.of_things(frame.rgb, [thing])
             yield index, Track(0, thing.box, view, solid=thing.solid, occluded=thing.occluded)

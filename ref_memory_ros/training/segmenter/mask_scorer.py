@@ -24,8 +24,8 @@ def fit(shots: Iterable[Shot], network: BoxVotes, backbones: Backbones) -> Mlp:
     features, overlaps = [], []
     for shot in shots:
         encoding = backbones.sam.encode(shot.frame.rgb)
-        *looks, relief = map(torch.tensor, backbones.inputs(shot.frame, encoding))
-        for maps in (relief, 0 * relief):
+        *looks, depth_maps = map(torch.tensor, backbones.inputs(shot.frame, encoding))
+        for maps in (depth_maps, 0 * depth_maps):
             with torch.inference_mode():
                 votes = Votes.of(*(each.numpy() for each in network(*looks, maps)))
             for each in backbones.candidates(encoding, votes):

@@ -24,7 +24,9 @@ def test_a_view_is_read_again_only_when_it_has_changed():
     writer, reader = TrackWriter(), TrackReader()
 
     def sent(track):
-        return reader.sight(writer.message(TrackedFrame([track], (8, 8)), Header())).tracks[0].view
+        return (
+            reader.tracked(writer.message(TrackedFrame([track], (8, 8)), Header())).tracks[0].view
+        )
 
     track = Track(1, (0, 0, 4, 4), View({"model": np.array([1.0, 0.0])}, b"jpeg"))
     assert sent(track) is sent(replace(track, box=(1, 1, 5, 5)))

@@ -139,8 +139,8 @@ def test_the_page_says_which_nodes_are_gone_and_how_old_the_picture_is(tmp_path)
 
     def report():
         if are_alive.is_set():
-            for health in healths:
-                health.publish("", {})
+            for diagnostics in healths:
+                diagnostics.publish("", {})
             for topic, message in (
                 (PREVIEW, CompressedImage(data=to_jpeg(render(TABLE).frame.rgb, 320))),
                 ("objects", Objects(width=9, height=9, objects=[Object(id=1, box=[2, 2, 5, 5])])),

@@ -15,13 +15,13 @@ from ref_memory_ros.console.guard import LOOPBACK_NAMES
 from ref_memory_ros.console.liveness import Liveness
 from ref_memory_ros.console.robot import Json
 from ref_memory_ros.console.server import Server, make_app
+from ref_memory_ros.conversation.stop_requests import stop_reply
 from ref_memory_ros.core.errors import RefMemoryError
 from ref_memory_ros.core.settings.nodes import ConsoleSettings
 from ref_memory_ros.msg import Grounding, Objects, Utterance
 from ref_memory_ros.ros.common.diagnostics import DIAGNOSTICS
 from ref_memory_ros.ros.common.settings_node import SettingsNode
 from ref_memory_ros.ros.common.topics import PREVIEW
-from ref_memory_ros.ros.nodes.grounding.stop_requests import stop_reply
 from ref_memory_ros.srv import Correct, Forget, ListExpressions, RestoreExpression
 
 _LINES = 12

@@ -16,6 +16,7 @@ from std_srvs.srv import Trigger
 
 from ref_memory_ros.action import Pick
 from ref_memory_ros.conversation import Conversation, Reply
+from ref_memory_ros.conversation.stop_requests import stop_reply
 from ref_memory_ros.conversation.wording import STOCK
 from ref_memory_ros.core.errors import LimitError, MemoryFileError, RefMemoryError
 from ref_memory_ros.core.settings.nodes import RobotSettings
@@ -32,7 +33,6 @@ from ref_memory_ros.ros.nodes.grounding.arm_client import ArmClient
 from ref_memory_ros.ros.nodes.grounding.rate_limit import RateLimit
 from ref_memory_ros.ros.nodes.grounding.reply_messages import grounding_message
 from ref_memory_ros.ros.nodes.grounding.session_services import SessionServices
-from ref_memory_ros.ros.nodes.grounding.stop_requests import stop_reply
 from ref_memory_ros.ros.nodes.grounding.track_input import TrackInput
 from ref_memory_ros.ros.nodes.grounding.view_publishers import ViewPublishers
 from ref_memory_ros.session import Session
@@ -54,7 +54,7 @@ class GroundingNode(ManagedNode):
         self._scene, self._display = TrackInput(self), ViewPublishers(self, self._look_soon)
         self._services_of_session = SessionServices(self)
         self._arm = ArmClient(self, self._speak)
-        self._admission = RateLimit(self.settings.max_commands_a_second)
+        self._rate_limit = RateLimit(self.settings.max_commands_a_second)
         self._stops, self._stop_lock = 0, threading.Lock()
         self._is_look_queued = self._is_serving = False
 
@@ -72,8 +72,12 @@ class GroundingNode(ManagedNode):
         self.create_service(Trigger, "stop", self._serve_stop)
 
     def load(self) -> None:
-        self._session = Session(self.settings.memory_file, self.settings, Models(self.settings))
-        self._session.ask_perception = self._scene.ask_perception
+        self._session = Session(
+            self.settings.memory_file,
+            self.settings,
+            Models(self.settings),
+            ask_perception=self._scene.ask_perception,
+        )
         self._conversation = Conversation(self._session)
         self._conversation.warm_up()
         self._services_of_session.open(self._session)
@@ -111,7 +115,10 @@ class GroundingNode(ManagedNode):
     def watch(self) -> dict[str, object]:
         self._display.follow_subscribers()
         self._look_soon()
-        return {"objects": len(self._scene.sight.tracks), "view_age_s": f"{self._scene.age_s:.2f}"}
+        return {
+            "objects": len(self._scene.tracked.tracks),
+            "view_age_s": f"{self._scene.age_s:.2f}",
+        }
 
     def _on_tracks(self, serialised: bytes) -> None:
         self._scene.hear(serialised)
@@ -124,13 +131,13 @@ class GroundingNode(ManagedNode):
 
     def _look(self) -> None:
         self._is_look_queued = False
-        if self.is_active and self._session and not self._admission.waiting:
+        if self.is_active and self._session and not self._rate_limit.waiting:
             if self._scene.update(self._session):
                 self._show(self._session)
-            self._display.draw(self._session, self._scene.sight)
+            self._display.draw(self._session, self._scene.tracked)
 
     def _show(self, session: Session, at_once: bool = False) -> None:
-        self._display.show(session, self._scene.header, self._scene.sight, at_once)
+        self._display.show(session, self._scene.header, self._scene.tracked, at_once)
 
     def _respond(self, text: str, speaker: str) -> Future[Grounding]:
         if (stop := stop_reply(text, speaker)) is None:
@@ -160,14 +167,14 @@ class GroundingNode(ManagedNode):
         return response
 
     def _take_turn(self, turn: _Turn) -> Future[Grounding]:
-        if refusal := self._admission.enter() if self.is_active else self._not_now():
+        if refusal := self._rate_limit.enter() if self.is_active else self._not_now():
             return ready(self._refuse(refusal))
         stops = self._stops
         return self.submit(lambda: self._act(turn, stops))
 
     def _act(self, turn: _Turn, stops_before: int) -> Grounding:
         """Publish what comes of one turn."""
-        self._admission.leave()
+        self._rate_limit.leave()
         if not (self.is_active and self._session and self._conversation):
             return self._refuse(self._not_now())
         has_changed = False

@@ -29,7 +29,7 @@ class TrackInput:
 
     Attributes:
         header: The time of capture of what is in view, and the frame of its poses.
-        sight: What the session saw last.
+        tracked: What the session saw last.
     """
 
     def __init__(self, node: ManagedNode) -> None:
@@ -39,7 +39,7 @@ class TrackInput:
         self._unseen: deque[tuple[bytes, float]] = deque(maxlen=1)
         self._heard_s = self._seen_s = time.monotonic()
         self._delay_s = 0.0
-        self.header, self.sight = Header(), TrackedFrame([], (0, 0))
+        self.header, self.tracked = Header(), TrackedFrame([], (0, 0))
 
     @property
     def age_s(self) -> float:
@@ -71,18 +71,18 @@ class TrackInput:
         if self.age_s > self._node.settings.stale_after_s:
             has_changed |= self.empty(session)
             if (silence_s := time.monotonic() - self._heard_s) > self._node.settings.stale_after_s:
-                self._node.health.report(tracks=self._why_silent(silence_s))
+                self._node.diagnostics.report(tracks=self._why_silent(silence_s))
         return has_changed
 
     def empty(self, session: Session) -> bool:
         """True if something was in view."""
         if not session.in_view:
             return False
-        self.sight = TrackedFrame([], self.sight.size)
+        self.tracked = TrackedFrame([], self.tracked.size)
         try:
-            session.see(self.sight)
+            session.see(self.tracked)
         except MemoryFileError as error:
-            self._node.health.report(memory=str(error))
+            self._node.diagnostics.report(memory=str(error))
         return True
 
     def point_of(self, click: PointStamped) -> Floats:
@@ -91,7 +91,7 @@ class TrackInput:
         source = click.header.frame_id or target
         # The click's own stamp is not used: some versions of RViz take it from the wall clock.
         try:
-            matrix = self._transforms.lookup(target, source, self.sight.stamp_s or None)
+            matrix = self._transforms.lookup(target, source, self.tracked.stamp_s or None)
         except TransformError:
             matrix = self._transforms.lookup(target, source, None)
         with np.errstate(invalid="ignore"):
@@ -112,24 +112,24 @@ class TrackInput:
         if not (response := call.result()).success:
             raise InputError(response.message)
         self._unseen.clear()  # What was heard meanwhile may be older, and lack the thing.
-        self.header, self.sight = response.tracks.header, self._reader.sight(response.tracks)
+        self.header, self.tracked = response.tracks.header, self._reader.tracked(response.tracks)
         self._seen_s, self._delay_s = time.monotonic(), response.tracks.delay_s
-        return self.sight, response.track_id
+        return self.tracked, response.track_id
 
     def _see(self, session: Session, serialised: bytes, heard_s: float) -> bool:
         try:
             tracks = deserialize_message(serialised, Tracks)
-            sight = self._reader.sight(tracks)
-            session.see(sight)
+            tracked = self._reader.tracked(tracks)
+            session.see(tracked)
         except MemoryFileError as error:
-            self._node.health.report(memory=str(error))
+            self._node.diagnostics.report(memory=str(error))
             return False
         except (RefMemoryError, RuntimeError, ValueError) as error:
-            self._node.health.report(tracks=f"Dropped a message on {self._topic}. {error}")
+            self._node.diagnostics.report(tracks=f"Dropped a message on {self._topic}. {error}")
             return False
-        self.header, self.sight, self._seen_s = tracks.header, sight, heard_s
+        self.header, self.tracked, self._seen_s = tracks.header, tracked, heard_s
         self._delay_s = tracks.delay_s
-        self._node.health.report(tracks="", memory="")
+        self._node.diagnostics.report(tracks="", memory="")
         return True
 
     def _why_silent(self, silence_s: float) -> str:

@@ -52,16 +52,16 @@ class ViewPublishers:
             self._previews = self._preview = None
 
     def show(
-        self, session: Session, header: Header, sight: TrackedFrame, at_once: bool = False
+        self, session: Session, header: Header, tracked: TrackedFrame, at_once: bool = False
     ) -> None:
         """Publish the view. Unless `at_once`, what is only for eyes may wait for its turn."""
         seen, names = session.in_view, self._names(session)
         messages = [object_message(each, names[each.id]) for each in seen]
-        width, height = sight.size
+        width, height = tracked.size
         objects = Objects(header=header, width=width, height=height, objects=messages)
         self._objects.publish(objects)
         if self._detections.get_subscription_count():
-            score_of_box = {track.box: track.score for track in sight.tracks}
+            score_of_box = {track.box: track.score for track in tracked.tracks}
             scores = {each.id: score_of_box.get(each.box, 1.0) for each in seen}
             self._detections.publish(detections_3d(objects, scores))
         is_due = at_once or not seen or time.monotonic() >= self._markers_due_s
@@ -74,17 +74,17 @@ class ViewPublishers:
         if at_once or not seen:
             self._drawn = None
 
-    def draw(self, session: Session, sight: TrackedFrame) -> None:
+    def draw(self, session: Session, tracked: TrackedFrame) -> None:
         """Publish `debug_image`, if there is anything new to draw."""
         preview = self._preview
-        if preview is None or preview is self._drawn or not sight.size[0]:
+        if preview is None or preview is self._drawn or not tracked.size[0]:
             return
         self._drawn = preview
         try:
             rgb = read_picture(bytes(preview.data))
         except InputError:
             return
-        scale = rgb.shape[1] / sight.size[0]
+        scale = rgb.shape[1] / tracked.size[0]
         drawn = annotate(rgb, session.in_view, self._names(session), self.target_id, scale)
         self._image.publish(image_message(drawn, "rgb8", preview.header))
 
@@ -101,7 +101,7 @@ class ViewPublishers:
                 names[each.id] = session.names(each.id)
             except MemoryFileError as error:
                 names[each.id], fault = [], f"The names of object {each.id} are unreadable. {error}"
-        self._node.health.report(names=fault)
+        self._node.diagnostics.report(names=fault)
         return names
 
 

@@ -27,26 +27,26 @@ class HandFilter:
         self._heard: deque[PointStamped] = deque(maxlen=_KEPT)
         node.create_subscription(PointStamped, FINGERTIPS, self._hear, 10)
 
-    def without_hand(self, sight: TrackedFrame, header: Header) -> TrackedFrame:
+    def without_hand(self, tracked: TrackedFrame, header: Header) -> TrackedFrame:
         """`header` has the frame of the sight's positions. Without news of an arm, all stays."""
 
         def skew_s(point: PointStamped) -> float:
-            return abs(stamp_s_of(point) - sight.stamp_s)
+            return abs(stamp_s_of(point) - tracked.stamp_s)
 
         tips = min(self._heard.copy(), key=skew_s, default=None)
         if tips is None or self._transforms is None or skew_s(tips) > _WITHIN_S:
-            return sight
+            return tracked
         try:
             matrix = self._transforms.lookup(tips.header.frame_id, header.frame_id, None)
         except TransformError:
-            return sight
+            return tracked
         tips_m = np.array(xyz(tips.point))
         things = [
             track
-            for track in sight.tracks
+            for track in tracked.tracks
             if not (track.solid and is_own_hand(track.solid.transformed(matrix), tips_m))
         ]
-        return replace(sight, tracks=things)
+        return replace(tracked, tracks=things)
 
     def _hear(self, point: PointStamped) -> None:
         # Only a robot with an arm pays for listening to /tf.

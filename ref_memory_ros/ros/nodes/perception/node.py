@@ -72,8 +72,8 @@ class PerceptionNode(ManagedNode):
         topic, silence_s = self._camera.color_topic, self._camera.silence_s
         if silence_s > _QUIET_S:
             why = self._camera.why_silent(topic)
-            self.health.clear()  # What was wrong with the last frame is no longer the point.
-            self.health.report(images=f"No images on {topic} for {silence_s:.0f} s. {why}")
+            self.diagnostics.clear()  # What was wrong with the last frame is no longer the point.
+            self.diagnostics.report(images=f"No images on {topic} for {silence_s:.0f} s. {why}")
         frames, self._frames = self._frames, 0
         return {"frames_a_second": frames, "things": self._things}
 
@@ -86,28 +86,30 @@ class PerceptionNode(ManagedNode):
             if capture := self._camera.take(_FRAME_WAIT_S):
                 self._publish(self._placement.place(capture))
         except InputError as error:
-            self.health.report(images=f"Dropped a frame. {error}")
+            self.diagnostics.report(images=f"Dropped a frame. {error}")
         self.submit(self._step)
 
     def _publish(self, capture: Capture) -> None:
         assert self._perceiver
         start_s = time.monotonic()
-        sight = self._perceiver.perceive(capture.frame, self._busy_s)
+        tracked = self._perceiver.perceive(capture.frame, self._busy_s)
         self._busy_s = time.monotonic() - start_s
         self._capture = capture
-        self._tracks.publish(self._message(sight, capture))
-        self._frames, self._things = self._frames + 1, len(sight.tracks)
-        self.health.report(images="", **capture.faults)
+        self._tracks.publish(self._message(tracked, capture))
+        self._frames, self._things = self._frames + 1, len(tracked.tracks)
+        self.diagnostics.report(images="", **capture.faults)
         if self._preview.get_subscription_count() and time.monotonic() >= self._preview_due_s:
             self._preview_due_s = time.monotonic() + _PREVIEW_EVERY_S
             jpeg = array("B", to_jpeg(capture.frame.rgb, _PREVIEW_SIDE))
             self._preview.publish(CompressedImage(header=capture.header, format="jpeg", data=jpeg))
 
-    def _message(self, sight: TrackedFrame, capture: Capture) -> Tracks:
+    def _message(self, tracked: TrackedFrame, capture: Capture) -> Tracks:
         if capture.faults["transform"]:
-            sight = replace(sight, tracks=[replace(track, solid=None) for track in sight.tracks])
-        sight = self._fingertips.without_hand(sight, capture.header)
-        message = self._writer.message(sight, capture.header)
+            tracked = replace(
+                tracked, tracks=[replace(track, solid=None) for track in tracked.tracks]
+            )
+        tracked = self._fingertips.without_hand(tracked, capture.header)
+        message = self._writer.message(tracked, capture.header)
         message.delay_s = time.monotonic() - capture.heard_s
         return message
 
@@ -120,10 +122,10 @@ class PerceptionNode(ManagedNode):
         if self._capture is None or self._camera.silence_s > _QUIET_S:
             return TrackThing.Response(message="No images arrive, so nothing can be added.")
         try:
-            sight, track_id = self._perceiver.add_missed(where)
+            tracked, track_id = self._perceiver.add_missed(where)
         except InputError as error:
             return TrackThing.Response(message=str(error))
-        tracks = self._message(sight, self._capture)
+        tracks = self._message(tracked, self._capture)
         return TrackThing.Response(success=True, track_id=track_id, tracks=tracks)
 
 

@@ -54,8 +54,8 @@ class PickNode(SettingsNode):
         picker = self._picker
         for work in (picker.put_down, picker.release, picker.resume, picker.home):
             self.create_service(Trigger, work.__name__, self._service(work), callback_group=group)
-        health = Diagnostics(self)
-        self.create_timer(1.0, lambda: health.publish("", {}), clock=Clock())
+        diagnostics = Diagnostics(self)
+        self.create_timer(1.0, lambda: diagnostics.publish("", {}), clock=Clock())
         self.create_service(Trigger, "halt", self._serve_halt)
         self.get_logger().info(f"Ready to pick with the {self.settings.side} arm.")
 

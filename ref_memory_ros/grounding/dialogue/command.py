@@ -1,0 +1,44 @@
+"""A command that can still be corrected or answered, and which objects remain in the running."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from ref_memory_ros.grounding.types import Answer
+from ref_memory_ros.language.intent import Intent
+
+_OFFERED = 4
+_ALIKE = 0.035  # In cosines: as good a fit to the words as the best, give or take.
+
+
+@dataclass
+class Command:
+    """A request for an object, as it was said and answered."""
+
+    text: str
+    speaker: str
+    intent: Intent
+    answer: Answer
+    time_s: float
+    object_id: int | None
+    """What it is taken to mean now."""
+    rejected: set[int] = field(default_factory=set)
+
+    def in_the_running(self, in_view: Collection[int]) -> list[int]:
+        """The objects in view that it may well have meant, likeliest first."""
+        left = set(in_view) - self.rejected
+        ranking = [(each, chance) for each, chance in self.answer.ranking if each in left]
+        if not ranking or self.answer.status == "not_found":
+            return []
+        looks = {each: why.visual for each, why in self.answer.evidence.items()}
+        return [
+            each
+            for each, chance in ranking
+            if chance >= self.answer.ranking[0][1] / 10
+            or (not self.answer.doubts_identity and looks[each] >= max(looks.values()) - _ALIKE)
+        ]
+
+    def offered(self, in_view: Collection[int]) -> list[int]:
+        """Those that a question names: the likely ones or, once they are out, the next best."""
+        chances = dict(self.answer.ranking)
+        running = [each for each in self.in_the_running(in_view) if each != self.object_id]
+        return [each for each in running if chances[each] >= chances[running[0]] / 10][:_OFFERED]
