@@ -55,7 +55,9 @@ def test_the_file_the_index_and_the_histories_agree(steps):
             with suppress(UnknownIdError, InputError):
                 take(memory, *step)
             for each in memory.store.sightings():
-                assert list(memory.expressions.of(each)) == memory.store.expressions(each)
+                assert list(memory.expressions.of(each)) == [
+                    *map(memory.expressions.parsed, memory.store.expressions(each))
+                ]
                 assert memory.expressions.is_called(each) == memory.store.is_called(each)
         for mention in (parse_mention(text, who) for text in TEXTS for who in SPEAKERS):
             histories = {each: memory.expressions.history(each) for each in range(1, 5)}

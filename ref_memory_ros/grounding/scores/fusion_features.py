@@ -38,7 +38,7 @@ class Features:
     """All but `query` have one row a candidate."""
 
     query: Floats
-    tracked: Floats
+    sight: Floats
     memory: Floats
     has_history: Floats
     gap: Floats
@@ -89,7 +89,7 @@ def collect(
         bool(focus and focus.heard_since == 1),
         *cues,
     ]
-    tracked = [
+    sight = [
         20 * (cosines - 0.1),
         20 * margin,
         gap.clip(-10) / 5,
@@ -107,7 +107,7 @@ def collect(
     ]
     return Features(
         np.array(query, float),
-        np.column_stack(tracked),
+        np.column_stack(sight),
         recall.features,
         recall.has_history,
         gap,

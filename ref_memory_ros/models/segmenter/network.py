@@ -37,7 +37,7 @@ class BoxVotes(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.depth_maps = nn.Sequential(_conv(CHANNELS, 24), _conv(24, 48, stride=2), _conv(48, 48))
+        self.relief = nn.Sequential(_conv(CHANNELS, 24), _conv(24, 48, stride=2), _conv(48, 48))
         self.middle, self.coarse = _reader(64, 48), _reader(256, _WIDE)
         self.meaning = _reader(384, _WIDE)
         self.near = _conv(96, _NARROW, 1)
@@ -59,7 +59,7 @@ class BoxVotes(nn.Module):
 
         The shapes are batch x cells, twice, and batch x cells x 4, in shares of the picture.
         """
-        near = self.near(torch.cat([self.depth_maps(depth_maps), self.middle(middle)], dim=1))
+        near = self.near(torch.cat([self.relief(depth_maps), self.middle(middle)], dim=1))
         maps = self.down(near) + self.coarse(coarse)
         maps = self.first(maps + _resized(self.meaning(meaning), maps))
         maps = self.second(maps + _resized(self.far(maps), maps))
