@@ -52,7 +52,7 @@ def run(
         world, target = _set_table(random, scans, count, settings)
         with world, open_session() as session:
             command = str(random.choice(_REQUESTS)).format(target.description)
-            done.append(_try(world, session, settings, target, command))
+            done.append(_run_trial(world, session, settings, target, command))
     outcomes = Counter(trial.outcome for trial in done)
     interval = binomtest(outcomes["lifted"], trials).proportion_ci(method="wilson")
     return {
@@ -97,7 +97,7 @@ def _set_table(
     raise InputError(reason)
 
 
-def _try(
+def _run_trial(
     world: World, session: Session, settings: PickSettings, target: Item, command: str
 ) -> PickTrial:
     def observe() -> dict[int, Box3D]:

@@ -51,7 +51,7 @@ class Visit:
     def __init__(self, tables: Sequence[LabelledFrame], seed: int) -> None:
         self.now_s = 0.0
         self._kinds = {thing.category for table in tables for thing in table.objects}
-        self._dice = random.Random(seed)
+        self._rng = random.Random(seed)
         self._names: dict[str, str] = {}
         self._counts = Counter[str]()
         self._looking_s = 0.0
@@ -121,7 +121,7 @@ class Visit:
 
     def _some(self, choices: Iterable[str]) -> list[str]:
         ordered = sorted(choices)
-        return self._dice.sample(ordered, min(_ABSENT_REQUESTS, len(ordered)))
+        return self._rng.sample(ordered, min(_ABSENT_REQUESTS, len(ordered)))
 
     def _figures(self) -> dict[str, Any]:
         counts = self._counts

@@ -52,7 +52,7 @@ def _load_scan(path: Path, facts: dict[str, Any]) -> list[Item]:
     mesh.apply_translation(shift_m)
     surface = Surface(np.array(mesh.vertices), np.array(mesh.faces), uv * (1, -1) + (0, 1))
     # Convex parts are coarse, and a can topples on them; so they serve only where a hull cannot.
-    parts = sorted(path.parent.glob("collision_*.stl")) if _has_bays(mesh) else []
+    parts = sorted(path.parent.glob("collision_*.stl")) if _is_concave(mesh) else []
     hulls_m = tuple(np.array(trimesh.load_mesh(part).vertices) + shift_m for part in parts)
     hulls_m = hulls_m or (np.array(mesh.convex_hull.vertices),)
     # YCB's folders carry a number or a letter in front, and name one cup of a set "cups".
@@ -72,7 +72,7 @@ def _load_scan(path: Path, facts: dict[str, Any]) -> list[Item]:
     return items
 
 
-def _has_bays(mesh: trimesh.Trimesh) -> bool:
+def _is_concave(mesh: trimesh.Trimesh) -> bool:
     """Whether, seen from above, the hull covers much ground that the object does not."""
     cell_m = 0.004
     samples_m = trimesh.sample.sample_surface(mesh, 20000, seed=0)[0][:, :2]

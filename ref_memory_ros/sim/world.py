@@ -65,7 +65,7 @@ class World:
         self._model = build_model(everything, finger_slot)
         self._data = mujoco.MjData(self._model)
         self._renderer: Renderer | None = None
-        self._owed_s = 0.0
+        self._pending_s = 0.0
         self._hidden: dict[str, TablePose | None] = {}
         self.robot = SimulatedBaxter(self._model, self._data)
         for item in spares:
@@ -91,15 +91,15 @@ class World:
 
     def step(self, duration_s: float) -> None:
         """Run the controllers and the physics."""
-        self._owed_s += duration_s
-        while self._owed_s > TIMESTEP_S / 2:
+        self._pending_s += duration_s
+        while self._pending_s > TIMESTEP_S / 2:
             self.robot.control(TIMESTEP_S)
             mujoco.mj_step(self._model, self._data)
-            self._owed_s -= TIMESTEP_S
+            self._pending_s -= TIMESTEP_S
 
     def frame(self) -> Frame:
         """What the RGB-D camera sees now, with its pose in `base`."""
-        rgb, depth_m = self._painter().draw(self.view)
+        rgb, depth_m = self._open_renderer().draw(self.view)
         if self.depth_noise_m:
             depth_m = add_depth_noise(depth_m, self.depth_noise_m, self._noise)
         return Frame(rgb, depth_m, self.view.intrinsics, self.time_s, self.view.base_from_camera)
@@ -108,7 +108,7 @@ class World:
         """The robot and the table from across the room, 640 x 480."""
         view = SPECTATOR_VIEW
         large = Viewpoint(view.position_m, view.target_m, view.field_of_view_deg, 1280, 960)
-        return np.asarray(Image.fromarray(self._painter().draw(large, True)[0]).reduce(2))
+        return np.asarray(Image.fromarray(self._open_renderer().draw(large, True)[0]).reduce(2))
 
     def shown(self) -> list[str]:
         """The names of the items that are not hidden."""
@@ -116,7 +116,7 @@ class World:
 
     def masks(self) -> dict[str, Mask]:
         """For scoring: the pixels of each item that the camera sees."""
-        geoms = self._painter().geom_ids(self.view)
+        geoms = self._open_renderer().geom_ids(self.view)
         masks = {name: geoms == self._model.geom(body_name(name)).id for name in self.shown()}
         return {name: mask for name, mask in masks.items() if mask.any()}
 
@@ -230,7 +230,7 @@ class World:
             raise UnknownIdError(f"No item is named {name!r}; there are {list(self.items)}.")
         return self._data.joint(body_name(name))
 
-    def _painter(self) -> Renderer:
+    def _open_renderer(self) -> Renderer:
         if self._renderer is None:
             self._renderer = Renderer(self._model, self._data)
         return self._renderer

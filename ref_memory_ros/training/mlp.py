@@ -24,8 +24,8 @@ def fit(
     mean, spread = features.mean(0), features.std(0) + 1e-6
     rows, wanted = torch.tensor((features - mean) / spread).float(), torch.tensor(truth).float()
     shares = torch.tensor(np.ones(len(rows)) if weights is None else weights).float()
-    count, dice = rows.shape[1], torch.Generator().manual_seed(seed)
-    hidden = (0.3 * torch.randn(count + 1, units, generator=dice)).requires_grad_()
+    count, rng = rows.shape[1], torch.Generator().manual_seed(seed)
+    hidden = (0.3 * torch.randn(count + 1, units, generator=rng)).requires_grad_()
     output = torch.zeros(count + units + 1, requires_grad=True)
     optimiser = torch.optim.LBFGS([hidden, output], max_iter=300, line_search_fn="strong_wolfe")
 

@@ -42,12 +42,12 @@ def read_samples(folder: Path, segmenter: Segmenter, share: float, seed: int) ->
             rgb = read_picture(folder / photo.image)
             corners = np.outer((_MARGIN, 1 - _MARGIN), rgb.shape[1::-1]).ravel().tolist()
             if (mask := segmenter.outline(rgb, tuple(corners))) is not None:
-                small = _from_afar(rgb, mask.astype(np.float32), random)
+                small = _downscaled(rgb, mask.astype(np.float32), random)
                 samples.append(Sample(photo.instance, photo.category, *small))
     return samples
 
 
-def _from_afar(
+def _downscaled(
     rgb: Picture, cover: np.ndarray, random: np.random.Generator
 ) -> tuple[Picture, Proposal]:
     x1, y1, x2, y2 = box_of(cover > 0)

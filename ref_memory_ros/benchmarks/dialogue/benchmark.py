@@ -9,7 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ref_memory_ros.benchmarks.dialogue import paper_baselines as forms
+from ref_memory_ros.benchmarks.dialogue import paper_baselines
 from ref_memory_ros.benchmarks.dialogue.dataset import Dialogue, read_dialogues
 from ref_memory_ros.benchmarks.dialogue.metrics import Figures, retrieval, set_f1, text_similarity
 from ref_memory_ros.benchmarks.dialogue.player import DialoguePlayer, Resolved, singles
@@ -68,7 +68,7 @@ class DialogueBenchmark:
             "mentions": sum(map(len, runs["reduced", "taught"])),
             "accuracy": {name: session["reduced"][name]["accuracy"] for name in FEEDBACK},
             "session": session,
-            **self._finding(),
+            **self._mention_finding(),
         }
         if self._generator:
             figures["session_with_generator"] = {
@@ -79,7 +79,7 @@ class DialogueBenchmark:
             figures |= self._baselines({c: runs[c, "no_feedback"] for c in CANDIDATE_SETS})
         return figures
 
-    def _table(
+    def _player(
         self,
         dialogue: Dialogue,
         ranker: VisionRanker | None = None,
@@ -90,24 +90,24 @@ class DialogueBenchmark:
     def _play(self, reduced: bool, taught: bool, models: DialogueModels | None = None) -> Runs:
         runs = []
         for dialogue in self._dialogues:
-            with self._table(dialogue, models=models) as table:
-                runs.append(list(table.play(reduced, taught)))
+            with self._player(dialogue, models=models) as player:
+                runs.append(list(player.play(reduced, taught)))
         return runs
 
-    def _finding(self) -> dict[str, Figures]:
+    def _mention_finding(self) -> dict[str, Figures]:
         """With no spans given and no feedback. A mention counts only if its span is exact."""
         spans, right, groups = [], [], []
         for dialogue in _progress(self._dialogues, "Finding mentions"):
-            with self._table(dialogue) as table:
+            with self._player(dialogue) as player:
                 for turn in dialogue.turns:
-                    found = table.session.ground_all(
-                        turn.text, turn.speaker, table.among(turn, True)
+                    found = player.session.ground_all(
+                        turn.text, turn.speaker, player.among(turn, True)
                     )
                     by_span = {each.span: each for each in found}
                     spans.append((by_span.keys(), [each.span for each in turn.mentions]))
                     for marked in turn.mentions:
                         true, ours = (
-                            [table.ids[t] for t in marked.targets],
+                            [player.ids[t] for t in marked.targets],
                             by_span.get(marked.span),
                         )
                         if len(true) > 1:
@@ -126,20 +126,20 @@ class DialogueBenchmark:
         ranks: dict[tuple[str, str, int], list[int | None]] = {}
         texts: dict[tuple[str, int], list[tuple[str, str]]] = {}
         for index, dialogue in enumerate(self._dialogues):
-            with self._table(dialogue, self._vision) as table:
+            with self._player(dialogue, self._vision) as player:
                 rows = [
                     (method, candidates, window, made)
                     for candidates in CANDIDATE_SETS
                     for window in WINDOWS
-                    for method, made in self._describe(table, chains[candidates][index], window)
+                    for method, made in self._describe(player, chains[candidates][index], window)
                 ]
                 for method, candidates, window, made in _progress(rows, "Baselines"):
                     self._captions.prepare(parse_mention(text).phrase for text in made)
-                    resolved = table.retrieve(made, CANDIDATE_SETS[candidates])
+                    resolved = player.retrieve(made, CANDIDATE_SETS[candidates])
                     ranks.setdefault((method, candidates, window), []).extend(
                         each.rank for each in resolved
                     )
-                    gold = forms.by_authors(dialogue, "gt_manual", window)
+                    gold = paper_baselines.by_authors(dialogue, "gt_manual", window)
                     if gold and method in _WRITTEN and candidates == "reduced":
                         texts.setdefault((method, window), []).extend(zip(made, gold, strict=True))
         descriptions: dict[str, Any] = {}
@@ -149,18 +149,21 @@ class DialogueBenchmark:
         return {"descriptions": descriptions, "text": self._text_figures(texts)}
 
     def _describe(
-        self, table: DialoguePlayer, resolved: Sequence[Resolved], window: int
+        self, player: DialoguePlayer, resolved: Sequence[Resolved], window: int
     ) -> Iterator[tuple[str, Sequence[str]]]:
-        for method in forms.AUTHORS:
-            if given := forms.by_authors(table.dialogue, method, window):
+        for method in paper_baselines.AUTHORS:
+            if given := paper_baselines.by_authors(player.dialogue, method, window):
                 yield method, given
-        yield "our_substitution", forms.substituted(table.dialogue)
-        yield "our_chain", [forms.chain_form(each, window) for each in resolved]
-        yield "our_set", [forms.set_form(each, window) for each in resolved]
+        yield "our_substitution", paper_baselines.substituted(player.dialogue)
+        yield "our_chain", [paper_baselines.chain_form(each, window) for each in resolved]
+        yield "our_set", [paper_baselines.set_form(each, window) for each in resolved]
         if describer := self._generator and self._generator.describer():
-            kinds = {table.session.traits(each).kind for each in table.ids.values()}
+            kinds = {player.session.traits(each).kind for each in player.ids.values()}
             kind = kinds.pop() if len(kinds) == 1 else ANY_KIND
-            yield "our_generator", forms.generated(table.dialogue, describer, window, kind)
+            yield (
+                "our_generator",
+                paper_baselines.generated(player.dialogue, describer, window, kind),
+            )
 
     def _text_figures(self, texts: dict[tuple[str, int], list[tuple[str, str]]]) -> dict[str, Any]:
         if not (find_spec("sacrebleu") and find_spec("rouge_score")):

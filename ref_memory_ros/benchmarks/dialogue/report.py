@@ -50,7 +50,7 @@ def dialogue_tables(figures: Mapping[str, Any]) -> Iterator[Table]:
         yield from (_descriptions(figures["descriptions"], each) for each in _PAPER_COLUMNS)
     if figures.get("text"):
         yield _text(figures["text"])
-    yield _finding(figures)
+    yield _mention_finding(figures)
 
 
 def _session(figures: Mapping[str, Any]) -> Table:
@@ -83,7 +83,7 @@ def _text(methods: Mapping[str, Any]) -> Table:
     return table
 
 
-def _finding(figures: Mapping[str, Any]) -> Table:
+def _mention_finding(figures: Mapping[str, Any]) -> Table:
     measures = ("precision", "recall", "f1")
     caption = f"Found and resolved: {figures['found_and_resolved']['accuracy']:.3f}"
     table = Table("", "count", *measures, title="With no spans given", caption=caption)

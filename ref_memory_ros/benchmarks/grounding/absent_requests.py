@@ -28,17 +28,17 @@ _FORMS = ("the {kind}", "{kind}", "the {colour} {kind}", "my {kind}", "the {kind
 _ANYWHERE = frozenset(words("person man woman child hand table wall room kitchen street field"))
 
 
-def made_up(episode: Episode, kinds: Sequence[str], count: int, dice: random.Random) -> list[Turn]:
+def made_up(episode: Episode, kinds: Sequence[str], count: int, rng: random.Random) -> list[Turn]:
     """Short requests for kinds that no label or turn of the episode names."""
     absent = [kind for kind in kinds if singular(kind) not in _words_of(episode)]
     return [
-        Turn(text=dice.choice(_FORMS).format(kind=dice.choice(absent), colour=dice.choice(COLOURS)))
+        Turn(text=rng.choice(_FORMS).format(kind=rng.choice(absent), colour=rng.choice(COLOURS)))
         for _ in range(count if absent else 0)
     ]
 
 
 def borrowed(
-    episode: Episode, others: Sequence[Episode], count: int, dice: random.Random
+    episode: Episode, others: Sequence[Episode], count: int, rng: random.Random
 ) -> list[Turn]:
     """Real expressions from other episodes, naming only kinds that this one never does."""
     known, own = frozenset(map(singular, KINDS)), _words_of(episode) | _ANYWHERE
@@ -50,7 +50,7 @@ def borrowed(
         and (kinds := parse_mention(turn.text).content & known)
         and kinds.isdisjoint(own)
     ]
-    return dice.sample(turns, min(count, len(turns)))
+    return rng.sample(turns, min(count, len(turns)))
 
 
 def _words_of(episode: Episode) -> frozenset[str]:

@@ -45,16 +45,16 @@ class GroundingBenchmark:
         vision = fixed(VisionRanker(TextVectors(self._models.captions())), "")
         firsts: list[tuple[Outcome, Outcome]] = []
         for each in self._sets:
-            trials = Conditions(each, method, self._models, self._seed)
-            taught = list(trials.in_order())
-            figures["sets"][each.name] = self._accuracy(taught, list(trials.across_users()))
+            conditions = Conditions(each, method, self._models, self._seed)
+            taught = list(conditions.in_order())
+            figures["sets"][each.name] = self._accuracy(taught, list(conditions.across_users()))
             if in_depth:
                 seen = list(Conditions(each, vision, self._models, self._seed).in_order())
                 own = [pair for pair in zip(taught, seen, strict=True) if _is_first(pair[0])]
                 firsts += own
                 figures["sets"][each.name] |= {
                     "first_mentions": self._against_vision(own),
-                    **self._behaviour(trials, taught, seen),
+                    **self._behaviour(conditions, taught, seen),
                 }
         if in_depth:
             figures["pooled"] = {"first_mentions": self._against_vision(firsts)}
@@ -73,9 +73,9 @@ class GroundingBenchmark:
         }
 
     def _behaviour(
-        self, trials: Conditions, taught: Sequence[Outcome], seen: Sequence[Outcome]
+        self, conditions: Conditions, taught: Sequence[Outcome], seen: Sequence[Outcome]
     ) -> Figures:
-        shuffled, twice = trials.shuffled(), trials.said_twice()
+        shuffled, twice = conditions.shuffled(), conditions.said_twice()
         # Each group has the same turns in both runs, so the mean of these is the paired change.
         change = [(o.group, 2.0 * o.is_right) for o in shuffled]
         change += [(o.group, -2.0 * o.is_right) for o in taught]
@@ -93,12 +93,12 @@ class GroundingBenchmark:
                 "same_action": self._agreement(twice, lambda o: o.answer.object_id),
             },
             "absent_not_acted_on": {
-                "before_history": self._refusals(trials.absent(taught=False)),
-                "after_history": self._refusals(trials.absent(taught=True)),
+                "before_history": self._refusals(conditions.absent(taught=False)),
+                "after_history": self._refusals(conditions.absent(taught=True)),
             },
         }
         for name, user in (("no_corrections", SILENT), ("half_corrected", HALF_CORRECTING)):
-            outcomes = list(trials.in_order(user))
+            outcomes = list(conditions.in_order(user))
             pairs = list(zip(outcomes, seen, strict=True))
             figures[name] = self._against_vision(pairs) | self._acting(outcomes)
         return figures

@@ -30,23 +30,23 @@ class Conditions:
         self._quiet = quiet
 
     def in_order(self, user: User = TEACHER) -> Iterator[Outcome]:
-        for episode, stage, dice in self._stages("in order"):
-            yield from stage.play(episode.turns, user, dice)
+        for episode, player, rng in self._players("in order"):
+            yield from player.play(episode.turns, user, rng)
 
     def shuffled(self) -> list[Outcome]:
         return [
             outcome
-            for episode, stage, dice in self._stages("shuffled")
-            for outcome in stage.play(shuffled(episode, dice), TEACHER, dice)
+            for episode, player, rng in self._players("shuffled")
+            for outcome in player.play(shuffled(episode, rng), TEACHER, rng)
         ]
 
     def said_twice(self) -> list[tuple[Outcome, Outcome]]:
         """Each command is repeated at once, with no correction in between."""
         pairs = []
-        for episode, stage, dice in self._stages("said twice"):
+        for episode, player, rng in self._players("said twice"):
             for turn in episode.turns:
-                first = [] if turn.target is None else [stage.ask(turn)]
-                pairs += list(zip(first, list(stage.play([turn], TEACHER, dice)), strict=True))
+                first = [] if turn.target is None else [player.ask(turn)]
+                pairs += list(zip(first, list(player.play([turn], TEACHER, rng)), strict=True))
         return pairs
 
     def across_users(self) -> Iterator[Outcome]:
@@ -54,37 +54,39 @@ class Conditions:
 
         Empty where speakers are unknown, or no two episodes have the same objects.
         """
-        others = {each: other for each in self._data.episodes if (other := self._strangers(each))}
-        for episode, stage, dice in self._stages("across users", list(others)):
+        others = {
+            each: other for each in self._data.episodes if (other := self._episode_of_others(each))
+        }
+        for episode, player, rng in self._players("across users", list(others)):
             # Speakers are named within an episode: one game's "A" is not another's.
             history = [
                 turn.model_copy(update={"speaker": f"stranger {turn.speaker}"})
                 for turn in others[episode].turns
             ]
-            list(stage.play(history, TEACHER, dice))
+            list(player.play(history, TEACHER, rng))
             for turn in episode.turns:
                 if turn.target is None:
-                    stage.session.hear(turn.text, turn.speaker)
+                    player.session.hear(turn.text, turn.speaker)
                 else:
-                    yield stage.ask(turn, learn=False)
+                    yield player.ask(turn, learn=False)
 
     def absent(self, taught: bool) -> dict[str, list[Outcome]]:
         """Requests for kinds that are not there: the same ones, with the history or without."""
         found: dict[str, list[Outcome]] = {"made_up": [], "borrowed": []}
-        for episode, stage, dice in self._stages("absent kinds"):
+        for episode, player, rng in self._players("absent kinds"):
             others = [each for each in self._data.episodes if each.group != episode.group]
             probes = {
                 "made_up": absent_requests.made_up(
-                    episode, absent_requests.TEST_KINDS, _PROBES, dice
+                    episode, absent_requests.TEST_KINDS, _PROBES, rng
                 ),
-                "borrowed": absent_requests.borrowed(episode, others, _PROBES, dice),
+                "borrowed": absent_requests.borrowed(episode, others, _PROBES, rng),
             }
-            list(stage.play(episode.turns if taught else [], TEACHER, dice))
+            list(player.play(episode.turns if taught else [], TEACHER, rng))
             for source, turns in probes.items():
-                found[source] += [stage.ask(turn, learn=False) for turn in turns]
+                found[source] += [player.ask(turn, learn=False) for turn in turns]
         return found
 
-    def _strangers(self, episode: Episode) -> Episode | None:
+    def _episode_of_others(self, episode: Episode) -> Episode | None:
         """The next episode, going round, in which named speakers talk of the same objects."""
         alike = [
             each
@@ -97,12 +99,12 @@ class Conditions:
             return None
         return alike[(alike.index(episode) + 1) % len(alike)]
 
-    def _stages(
+    def _players(
         self, doing: str, only: Sequence[Episode] | None = None
     ) -> Iterator[tuple[Episode, EpisodePlayer, random.Random]]:
         label = f"{self._data.folder.name}: {doing}"
         episodes = self._data.episodes if only is None else only
         for episode in tqdm(episodes, desc=label, leave=False, disable=self._quiet or None):
             ranker = self._method.ranker_for(episode)
-            with EpisodePlayer(self._data.folder, episode, self._models, ranker) as stage:
-                yield episode, stage, random.Random(f"{self._seed} {episode.id}")
+            with EpisodePlayer(self._data.folder, episode, self._models, ranker) as player:
+                yield episode, player, random.Random(f"{self._seed} {episode.id}")

@@ -54,14 +54,14 @@ def head_noun(phrase: str) -> str | None:
 
 
 def split(episodes: Sequence[Episode], seed: int) -> Split:
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     groups = sorted({episode.group for episode in episodes})
-    tested = set(dice.sample(groups, round(_TEST_SHARE * len(groups))))
+    tested = set(rng.sample(groups, round(_TEST_SHARE * len(groups))))
     test = list(text_questions([each for each in episodes if each.group in tested], seed))
     heads = [head_noun(each.question.query) for each in test]
     counts = Counter(filter(None, heads))
     held_out: set[str] = set()
-    for noun in dice.sample(sorted(counts), len(counts)):
+    for noun in rng.sample(sorted(counts), len(counts)):
         if sum(counts[each] for each in held_out) < _HELD_OUT_SHARE * counts.total():
             held_out.add(noun)
     rest = [each for each in episodes if each.group not in tested]
@@ -72,7 +72,7 @@ def split(episodes: Sequence[Episode], seed: int) -> Split:
             "It takes many scenes, each with two or more objects that are referred to."
         )
     hard_test = [each for each, head in zip(test, heads, strict=True) if head in held_out]
-    return Split(frozenset(held_out), unseen, dice.sample(rest, len(unseen)), test, hard_test)
+    return Split(frozenset(held_out), unseen, rng.sample(rest, len(unseen)), test, hard_test)
 
 
 def run(episodes: Sequence[Episode], methods: Mapping[str, FitText], seed: int) -> dict[str, Any]:

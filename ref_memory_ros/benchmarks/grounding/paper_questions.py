@@ -44,17 +44,17 @@ def phrases_by_object(episode: Episode) -> dict[str, list[str]]:
 def text_questions(episodes: Sequence[Episode], seed: int) -> Iterator[LabelledQuestion]:
     """Every expression as a query. Each object may get another of its expressions as its past."""
     for episode in episodes:
-        dice, said = random.Random(f"{seed} {episode.id}"), phrases_by_object(episode)
+        rng, said = random.Random(f"{seed} {episode.id}"), phrases_by_object(episode)
         if len(said) < 2:
             continue
         for target, phrases in said.items():
             for index, query in enumerate(phrases):
                 others = said | {target: phrases[:index] + phrases[index + 1 :]}
                 # The first candidate wins a tie, so the order must say nothing.
-                order = dice.sample(list(said), len(said))
+                order = rng.sample(list(said), len(said))
                 pasts = tuple(
-                    dice.choice(others[each])
-                    if others[each] and dice.random() < _HAS_A_PAST
+                    rng.choice(others[each])
+                    if others[each] and rng.random() < _HAS_A_PAST
                     else None
                     for each in order
                 )

@@ -67,7 +67,7 @@ class EpisodePlayer:
     def __exit__(self, *_: object) -> None:
         self.session.close()
 
-    def play(self, turns: Sequence[Turn], user: User, dice: random.Random) -> Iterator[Outcome]:
+    def play(self, turns: Sequence[Turn], user: User, rng: random.Random) -> Iterator[Outcome]:
         for turn in turns:
             if turn.target is None:
                 self.session.hear(turn.text, turn.speaker)
@@ -75,7 +75,7 @@ class EpisodePlayer:
             outcome = self.ask(turn)
             yield outcome
             succeeded = outcome.acted and outcome.is_right
-            if user.confirms or (not succeeded and dice.random() < user.corrects):
+            if user.confirms or (not succeeded and rng.random() < user.corrects):
                 self.session.correct(outcome.answer.id, self._ids[turn.target])
             self._past[turn.target] += 1
 
@@ -93,5 +93,5 @@ def is_scored(episode: Episode) -> bool:
     return len(episode.objects) > 1
 
 
-def shuffled(episode: Episode, dice: random.Random) -> list[Turn]:
-    return dice.sample(episode.turns, len(episode.turns))
+def shuffled(episode: Episode, rng: random.Random) -> list[Turn]:
+    return rng.sample(episode.turns, len(episode.turns))

@@ -71,9 +71,9 @@ class Tally:
     def start_episode(self) -> None:
         self._last, self._owners = {}, {}
 
-    def add(self, moment: PerceivedFrame, found: Mapping[str, SeenObject | Track]) -> None:
+    def add(self, perceived: PerceivedFrame, found: Mapping[str, SeenObject | Track]) -> None:
         """An ID belongs to the first item that had it."""
-        for name in moment.subjects:
+        for name in perceived.subjects:
             thing = found.get(name)
             if thing is None:
                 outcome = "unseen"
@@ -81,7 +81,7 @@ class Tally:
                 outcome = "wrong"
             else:
                 outcome = "kept" if self._last.get(name) == thing.id else "new_id"
-            row = self.counts[moment.event if name in self._last else _first(moment)]
+            row = self.counts[perceived.event if name in self._last else _first_event(perceived)]
             row.update([outcome, "all"])
             row["uncertain"] += isinstance(thing, SeenObject) and thing.uncertain
         for name, thing in found.items():
@@ -103,8 +103,8 @@ class Tally:
         }
 
 
-def _first(moment: PerceivedFrame) -> str:
-    return "start" if moment.event == "start" else "arrival"
+def _first_event(perceived: PerceivedFrame) -> str:
+    return "start" if perceived.event == "start" else "arrival"
 
 
 def episodes(
@@ -127,7 +127,7 @@ def episodes(
                 continue
         raise InputError(f"No {ON_TABLE} of these objects fit on the table together.")
 
-    def perceived(steps: Iterable[EventFrame]) -> Iterator[PerceivedFrame]:
+    def perceive(steps: Iterable[EventFrame]) -> Iterator[PerceivedFrame]:
         perceiver = None
         for step in steps:
             if perceiver is None or step.event == "restart_perception":
@@ -139,26 +139,26 @@ def episodes(
 
     while happened[True] < events:
         order = random.permutation(list(Counter(_EPISODE).elements())).tolist()
-        yield (), perceived(table(_ITEMS, _LOOK_ALIKES, twins=False)[0].play(order))
+        yield (), perceive(table(_ITEMS, _LOOK_ALIKES, twins=False)[0].play(order))
     for _ in range(-(-events // _EVENTS_PER_TWIN_EPISODE)):
         made, items = table(2, 0, twins=True)
-        yield [item.name for item in items[:2]], perceived(made.play(_TWIN_EPISODE))
+        yield [item.name for item in items[:2]], perceive(made.play(_TWIN_EPISODE))
 
 
 def score(played: Iterable[Episode], settings: Settings, models: ModelSet) -> dict[str, Any]:
     memory, tracker, twin_counts, events = Tally(), Tally(), Counter[str](), 0
-    for twins, moments in played:
+    for twins, frames in played:
         memory.start_episode()
         tracker.start_episode()
         twin_ids: dict[str, int] = {}
-        for session, moment in _remembered(moments, settings, models):
-            found = _found(moment.boxes, session.in_view)
+        for session, perceived in _shown_to_memory(frames, settings, models):
+            found = _match(perceived.boxes, session.in_view)
             if twins:
-                twin_counts += _score_twins(session, moment, twins, twin_ids)
+                twin_counts += _score_twins(session, perceived, twins, twin_ids)
                 continue
-            events += moment.event not in ("start", "arrival")
-            memory.add(moment, found)
-            tracker.add(moment, _found(moment.boxes, moment.tracked.tracks))
+            events += perceived.event not in ("start", "arrival")
+            memory.add(perceived, found)
+            tracker.add(perceived, _match(perceived.boxes, perceived.tracked.tracks))
     alone = tracker.figures()
     outcomes = ("reappearances", "kept", "uncertain", "wrong", "lost", "asked", "settled")
     return {
@@ -169,8 +169,8 @@ def score(played: Iterable[Episode], settings: Settings, models: ModelSet) -> di
     }
 
 
-def _remembered(
-    moments: Iterable[PerceivedFrame], settings: Settings, models: ModelSet
+def _shown_to_memory(
+    frames: Iterable[PerceivedFrame], settings: Settings, models: ModelSet
 ) -> Iterator[tuple[Session, PerceivedFrame]]:
     """Shows each moment to a memory on disk, and yields those that end an event."""
     now_s = 0.0
@@ -178,19 +178,19 @@ def _remembered(
         start = partial(Session, Path(folder, "memory.db"), settings, models, clock=lambda: now_s)
         session = start()
         try:
-            for moment in moments:
-                now_s = moment.tracked.stamp_s
-                if moment.event == "restart_grounding":
+            for perceived in frames:
+                now_s = perceived.tracked.stamp_s
+                if perceived.event == "restart_grounding":
                     session.close()
                     session = start()
-                session.see(moment.tracked)
-                if moment.event:
-                    yield session, moment
+                session.see(perceived.tracked)
+                if perceived.event:
+                    yield session, perceived
         finally:
             session.close()
 
 
-def _found(boxes: Mapping[str, Box], things: Sequence[Any]) -> dict[str, Any]:
+def _match(boxes: Mapping[str, Box], things: Sequence[Any]) -> dict[str, Any]:
     """The thing that covers each item, one to one."""
     names = list(boxes)
     fits = np.array([[iou(boxes[name], thing.box) for thing in things] for name in names])
@@ -200,16 +200,16 @@ def _found(boxes: Mapping[str, Box], things: Sequence[Any]) -> dict[str, Any]:
 
 
 def _score_twins(
-    session: Session, moment: PerceivedFrame, twins: Sequence[str], ids: dict[str, int]
+    session: Session, perceived: PerceivedFrame, twins: Sequence[str], ids: dict[str, int]
 ) -> Counter[str]:
     """One twin is named. Whenever the robot is unsure, a person asks for it and answers."""
-    counts, found = Counter[str](), _found(moment.boxes, session.in_view)
+    counts, found = Counter[str](), _match(perceived.boxes, session.in_view)
     if not ids:
         if all(name in found for name in twins):
             ids |= {name: found[name].id for name in twins}
             session.correct(session.ground(_NAME, learn=False).id, ids[twins[0]])
         return counts
-    for name in set(twins) & set(moment.subjects):
+    for name in set(twins) & set(perceived.subjects):
         thing = found.get(name)
         if thing is None or thing.id not in ids.values():
             outcome = "lost"
@@ -222,6 +222,6 @@ def _score_twins(
         answer = session.ground(_NAME, learn=False)
         counts["asked"] += answer.status == "ambiguous"
         session.correct(answer.id, named.id)
-        after = _found(moment.boxes, session.in_view)[twins[0]]
+        after = _match(perceived.boxes, session.in_view)[twins[0]]
         counts["settled"] += after.id == ids[twins[0]] and not after.uncertain
     return counts

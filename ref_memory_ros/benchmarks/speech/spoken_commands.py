@@ -95,15 +95,15 @@ def summarise(trials: list[SpokenTrial]) -> dict[str, object]:
 
 
 def lay_table(seed: int) -> LaidTable:
-    dice, items = random.Random(seed), generate_items(seed, _OBJECTS)
+    rng, items = random.Random(seed), generate_items(seed, _OBJECTS)
     with World(items, seed, depth_noise_m=0.002) as world:
         frame, masks = world.frame(), world.masks()
     names = {
         item.name: name.format(item.category)
-        for item, name in zip(items, dice.sample(_NAMES, _NAMED), strict=False)
+        for item, name in zip(items, rng.sample(_NAMES, _NAMED), strict=False)
     }
     commands = {
-        item.name: dice.choice(_REQUESTS).format(names.get(item.name, item.description))
+        item.name: rng.choice(_REQUESTS).format(names.get(item.name, item.description))
         for item in items
     }
     return LaidTable(frame, masks, names, commands)

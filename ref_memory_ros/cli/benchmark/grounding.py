@@ -62,7 +62,7 @@ def command(
     default = ["vision"] if given else ["ours", "vision"]
     names = choose([*given, *(method or default)], WITH_PICTURES)
     if not texts and (
-        needy := [name for name in names if name in SUPERVISED and name not in given]
+        untrained := [name for name in names if name in SUPERVISED and name not in given]
     ):
         raise InputError(f"{needy[0]} has to be trained: give --text DIR, or --weights FILE.")
     if plot:

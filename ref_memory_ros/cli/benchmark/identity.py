@@ -24,11 +24,11 @@ def command(
     from tqdm import tqdm
 
     from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
-    from ref_memory_ros.benchmarks.identity import benchmark
+    from ref_memory_ros.benchmarks.identity.benchmark import episodes, score
     from ref_memory_ros.sim.scans import load_scans
 
     settings = parse_settings(Settings, given_settings(assignments, detector=detector))
     scans, models = load_scans(objects.expanduser()) if objects else [], CachedModels(settings)
-    played = benchmark.episodes(seed, events, scans, settings, models)
-    figures = benchmark.score(tqdm(played, unit=" tables", disable=None), settings, models)
+    played = episodes(seed, events, scans, settings, models)
+    figures = score(tqdm(played, unit=" tables", disable=None), settings, models)
     print_figures({"seed": seed, **figures}, as_json)

@@ -20,13 +20,13 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """The time of a command and of a frame, beside plain eager PyTorch. It takes 30 minutes."""
-    from ref_memory_ros.benchmarks.speed import benchmark
+    from ref_memory_ros.benchmarks.speed.benchmark import run, videos_in
 
     # With more threads, CPU time would count how long each library spins while it waits.
     settings = parse_settings(Settings, {"threads": 1} | given_settings(assignments))
-    videos = benchmark.videos_in(data.expanduser())
+    videos = videos_in(data.expanduser())
     with redirect_stdout(sys.stderr):
-        figures = benchmark.run(videos, trained_yolo(seed), settings, seed, frames)
+        figures = run(videos, trained_yolo(seed), settings, seed, frames)
     print_figures(figures, as_json)
 
 

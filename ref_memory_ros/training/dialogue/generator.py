@@ -38,13 +38,13 @@ def train_generator(
     with loading("the LoRA trainer", "Check the installation of peft."):
         from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
 
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     torch.manual_seed(seed)
-    passes = [[p for d in dialogues for p in examples(d, epoch, dice)] for epoch in range(epochs)]
+    passes = [[p for d in dialogues for p in examples(d, epoch, rng)] for epoch in range(epochs)]
     if not passes[0]:
         raise InputError("No mention has the descriptions gt_manual_3 and gt_manual_7 to learn.")
     tokenizer = from_hub(AutoTokenizer.from_pretrained, base)
-    batches = [batch for pairs in passes for batch in _batches(pairs, tokenizer, dice)]
+    batches = [batch for pairs in passes for batch in _batches(pairs, tokenizer, rng)]
     model = from_hub(AutoModelForCausalLM.from_pretrained, base, dtype=runtime.dtype)
     lora = LoraConfig(r=_RANK, lora_alpha=_RANK * _SCALE, target_modules="all-linear")
     adapted = get_peft_model(model, lora).to(runtime.device).train()
@@ -68,7 +68,7 @@ def train_generator(
     save_file(tensors, output, {"base": base, "scale": str(_SCALE), "fitted_on": fitted_on})
 
 
-def examples(dialogue: Dialogue, epoch: int, dice: random.Random) -> Iterator[tuple[str, str]]:
+def examples(dialogue: Dialogue, epoch: int, rng: random.Random) -> Iterator[tuple[str, str]]:
     """Prompts and descriptions. In most, the topic's noun is swapped for another throughout."""
     kind = topic(dialogue)
     noun = re.compile(rf"\b(?:{re.escape(kind)}|{re.escape(kind[:-1])}ie(?=s))(?=s?\b)", re.I)
@@ -77,7 +77,7 @@ def examples(dialogue: Dialogue, epoch: int, dice: random.Random) -> Iterator[tu
         which = (index + epoch) % len(WINDOWS)
         excerpt, marked = versions[which]
         if description := marked.descriptions.get(f"gt_manual_{WINDOWS[which]}"):
-            other = dice.choice(_OTHER_KINDS) if dice.random() < _SWAPPED_SHARE else None
+            other = rng.choice(_OTHER_KINDS) if rng.random() < _SWAPPED_SHARE else None
             prompt = excerpt.prompt()
             yield (
                 (noun.sub(other, prompt), noun.sub(other, description))
@@ -98,7 +98,7 @@ def topic(dialogue: Dialogue) -> str:
 
 
 def _batches(
-    pairs: Sequence[tuple[str, str]], tokenizer: Any, dice: random.Random
+    pairs: Sequence[tuple[str, str]], tokenizer: Any, rng: random.Random
 ) -> list[list[Example]]:
     """Examples of like length go together, since padding costs as much as text."""
     encoded = [
@@ -107,7 +107,7 @@ def _batches(
     ]
     encoded.sort(key=lambda example: len(example[0]) + len(example[1]))
     batches = [encoded[at : at + _BATCH] for at in range(0, len(encoded), _BATCH)]
-    return dice.sample(batches, len(batches))
+    return rng.sample(batches, len(batches))
 
 
 def _loss(model: Any, batch: Sequence[Example], device: torch.device) -> torch.Tensor:

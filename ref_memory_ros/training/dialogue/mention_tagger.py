@@ -46,16 +46,16 @@ Labelled = tuple[str, list[Span]]
 
 
 def fit_tagger(dialogues: Sequence[Dialogue], encoder: WordEncoder, seed: int) -> Tagger:
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     texts: list[Labelled] = []
     for dialogue in dialogues:
         kind = topic(dialogue)
         for turn in dialogue.turns:
             texts.append((turn.text, [each.span for each in turn.mentions]))
-            texts += [_vary(turn, kind, dice) for _ in range(_VARIANTS if turn.mentions else 0)]
+            texts += [_vary(turn, kind, rng) for _ in range(_VARIANTS if turn.mentions else 0)]
     if not any(spans for _, spans in texts):
         raise InputError("The dialogues have no marked mention to learn from.")
-    texts += [_command(dice) for _ in range(len(texts) // 10)]
+    texts += [_command(rng) for _ in range(len(texts) // 10)]
     examples = [_tag(text, spans, encoder) for text, spans in tqdm(texts, "Encoding", leave=False)]
     examples = [each for each in examples if len(each[1])]
     with torch.random.fork_rng(devices=[]):
@@ -64,7 +64,7 @@ def fit_tagger(dialogues: Sequence[Dialogue], encoder: WordEncoder, seed: int) -
         optimiser = torch.optim.AdamW(tagger.parameters(), 3e-3, weight_decay=0.05)
         schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, _EPOCHS)
         for _ in trange(_EPOCHS, desc="Mention tagger", unit="epoch"):
-            for states, tags in _batches(examples, dice):
+            for states, tags in _batches(examples, rng):
                 logits = tagger(states).flatten(0, 1)
                 loss = torch.nn.functional.cross_entropy(logits, tags.flatten(), reduction="sum")
                 optimiser.zero_grad()
@@ -74,9 +74,9 @@ def fit_tagger(dialogues: Sequence[Dialogue], encoder: WordEncoder, seed: int) -
     return tagger
 
 
-def _vary(turn: Message, kind: str, dice: random.Random) -> Labelled:
+def _vary(turn: Message, kind: str, rng: random.Random) -> Labelled:
     """The same message about some other kind of thing."""
-    noun, pronoun = dice.choice(_NOUNS), dice.choice(("it", "it", "he", "she", "him"))
+    noun, pronoun = rng.choice(_NOUNS), rng.choice(("it", "it", "he", "she", "him"))
     text, spans, done = "", [], 0
     for start, end in sorted(each.span for each in turn.mentions):
         if start < done:
@@ -84,7 +84,7 @@ def _vary(turn: Message, kind: str, dice: random.Random) -> Labelled:
         mention = turn.text[start:end]
         if mention.lower() == "it":
             mention = pronoun
-        elif dice.random() < 0.7:
+        elif rng.random() < 0.7:
             mention = re.sub(rf"(?<= )(?:one|{re.escape(kind)})(?=s?\b)", noun, mention, count=1)
         text += turn.text[done:start]
         spans.append((len(text), len(text) + len(mention)))
@@ -92,11 +92,11 @@ def _vary(turn: Message, kind: str, dice: random.Random) -> Labelled:
     return text + turn.text[done:], spans
 
 
-def _command(dice: random.Random) -> Labelled:
-    text, *rest = dice.choice(_COMMANDS).split("{}")
+def _command(rng: random.Random) -> Labelled:
+    text, *rest = rng.choice(_COMMANDS).split("{}")
     spans = []
     for after in rest:
-        thing = dice.choice(_THINGS).format(noun=dice.choice(_NOUNS), colour=dice.choice(COLOURS))
+        thing = rng.choice(_THINGS).format(noun=rng.choice(_NOUNS), colour=rng.choice(COLOURS))
         spans.append((len(text), len(text) + len(thing)))
         text += thing + after
     return text, spans
@@ -113,12 +113,12 @@ def _tag(text: str, spans: Sequence[Span], encoder: WordEncoder) -> tuple[Tensor
 
 
 def _batches(
-    examples: Sequence[tuple[Tensor, Tensor]], dice: random.Random
+    examples: Sequence[tuple[Tensor, Tensor]], rng: random.Random
 ) -> list[tuple[Tensor, Tensor]]:
     """Messages of one length go together, so that the backward LSTM reads no padding."""
-    ordered = sorted(dice.sample(examples, len(examples)), key=lambda each: len(each[1]))
+    ordered = sorted(rng.sample(examples, len(examples)), key=lambda each: len(each[1]))
     batches = []
     for _, group in groupby(ordered, key=lambda each: len(each[1])):
         states, tags = (torch.stack(part) for part in zip(*group, strict=True))
         batches += list(zip(states.split(_BATCH), tags.split(_BATCH), strict=True))
-    return dice.sample(batches, len(batches))
+    return rng.sample(batches, len(batches))

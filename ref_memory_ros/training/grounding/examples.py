@@ -62,21 +62,21 @@ def record(
     ranker: FusedRanker,
     seed: int,
 ) -> list[FusionExample]:
-    dice, recorder = random.Random(f"{seed} {episode.id}"), _Recorder(ranker)
+    rng, recorder = random.Random(f"{seed} {episode.id}"), _Recorder(ranker)
     # A chat keeps its order, which carries its follow-ups. Any other order is shuffled: some games
     # name each object once a round, and a robot cannot win by elimination.
     is_chat = any(turn.target is None for turn in episode.turns)
     examples: list[FusionExample] = []
     for user in (TEACHER, TEACHER, TEACHER, HALF_CORRECTING, SILENT):
-        turns = episode.turns if is_chat else shuffled(episode, dice)
+        turns = episode.turns if is_chat else shuffled(episode, rng)
         if is_chat and examples and user is TEACHER:
-            turns = turns[dice.randrange(len(turns) // 2 + 1) :]
-        probes = absent_requests.made_up(episode, absent_requests.TRAINING_KINDS, 6, dice)
-        with EpisodePlayer(folder, episode, models, recorder) as stage:
-            for outcome in (stage.ask(probe, learn=False) for probe in probes[::2]):
+            turns = turns[rng.randrange(len(turns) // 2 + 1) :]
+        probes = absent_requests.made_up(episode, absent_requests.TRAINING_KINDS, 6, rng)
+        with EpisodePlayer(folder, episode, models, recorder) as player:
+            for outcome in (player.ask(probe, learn=False) for probe in probes[::2]):
                 examples += recorder.example(outcome)
-            for outcome in stage.play(turns, user, dice):
+            for outcome in player.play(turns, user, rng):
                 examples += recorder.example(outcome)
-            for outcome in (stage.ask(probe, learn=False) for probe in probes[1::2]):
+            for outcome in (player.ask(probe, learn=False) for probe in probes[1::2]):
                 examples += recorder.example(outcome)
     return examples

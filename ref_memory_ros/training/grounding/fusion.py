@@ -31,10 +31,10 @@ def fit_fusion(examples: Sequence[FusionExample], seed: int, steps: int = 1000) 
             used = slots[batch] >= 0
             outputs = fusion({name: column[slots[batch][used]] for name, column in rows.items()})
             logits, fit_logits = (_spread(output, used) for output in outputs)
-            size = sum(
+            penalty = sum(
                 p.square().sum() for name, p in fusion.named_parameters() if "weight" in name
             )
-            loss = _loss(logits, fit_logits, targets[batch]) + _DECAY * size
+            loss = _loss(logits, fit_logits, targets[batch]) + _DECAY * penalty
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()

@@ -40,7 +40,7 @@ class _Crop:
 
 def train(samples: Sequence[Sample], tables: int, seed: int, models: ModelSet) -> Glossary:
     """Kinds are calibrated on the real `samples`, and colours and print on simulated `tables`."""
-    encoder, dice = models.captions(), random.Random(seed)
+    encoder, rng = models.captions(), random.Random(seed)
     glossary = Glossary(
         encoder.embed(glossary_words.NOUNS),
         encoder.embed([glossary_words.colour_of(each) for each in glossary_words.COLOURS]),
@@ -55,7 +55,7 @@ def train(samples: Sequence[Sample], tables: int, seed: int, models: ModelSet) -
         looks = Looks(
             embedding, colour_histogram.histogram(crop.rgb, mask_of(crop.thing, crop.rgb))[None]
         )
-        for part, phrase, fits in _requests(crop, kinds, dice):
+        for part, phrase, fits in _requests(crop, kinds, rng):
             rows[part].append((glossary.features(phrase, looks, captions)[part][0], fits))
     calibrations = {}
     for part, own in rows.items():
@@ -65,11 +65,11 @@ def train(samples: Sequence[Sample], tables: int, seed: int, models: ModelSet) -
 
 
 def _requests(
-    crop: _Crop, kinds: Sequence[str], dice: random.Random
+    crop: _Crop, kinds: Sequence[str], rng: random.Random
 ) -> Iterator[tuple[str, str, bool]]:
     """The part of the glossary that each is for, its words, and whether they fit."""
     if crop.colour is None:
-        nouns = [*dice.sample(kinds, min(3, len(kinds))), *dice.sample(glossary_words.THINGS, 8)]
+        nouns = [*rng.sample(kinds, min(3, len(kinds))), *rng.sample(glossary_words.THINGS, 8)]
         wrong = [each for each in nouns if crop.kind not in each][:_WRONG_WORDS]
         for noun in (crop.kind, *wrong):
             yield "kind", f"the {noun}", noun == crop.kind
@@ -82,12 +82,12 @@ def _requests(
 
 def _simulated(tables: int, seed: int) -> Iterator[_Crop]:
     for number in trange(tables, desc="Rendering", disable=None):
-        dice, made = random.Random(f"{seed} {number}"), {}
-        for colour in dice.sample(list(COLOURS), _ON_TABLE):
-            kind, pattern = dice.choice(KINDS), dice.choice([*PATTERNS, *["plain"] * 5])
-            label = dice.choice(LABELS[kind]) if pattern == "plain" else ""
+        rng, made = random.Random(f"{seed} {number}"), {}
+        for colour in rng.sample(list(COLOURS), _ON_TABLE):
+            kind, pattern = rng.choice(KINDS), rng.choice([*PATTERNS, *["plain"] * 5])
+            label = rng.choice(LABELS[kind]) if pattern == "plain" else ""
             made[make_item(kind, colour, pattern, label)] = kind, colour, label
-        with World(list(made), dice.randrange(2**31)) as world:
+        with World(list(made), rng.randrange(2**31)) as world:
             world.change_light()
             rgb, masks = world.frame().rgb, world.masks()
         rgb = spoil_colour(rgb, np.random.default_rng((seed, number))) if number % 2 else rgb

@@ -41,9 +41,9 @@ def fit_framing(
     weights = torch.zeros(vectors.shape[1], padded.shape[2], requires_grad=True)
     optimiser = torch.optim.Adam([weights], lr=0.05)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
-    dice = torch.Generator().manual_seed(seed)
+    rng = torch.Generator().manual_seed(seed)
     for _ in trange(steps, desc="framing", leave=False, disable=None):
-        batch = torch.randint(len(turns), (_BATCH,), generator=dice)
+        batch = torch.randint(len(turns), (_BATCH,), generator=rng)
         shown = padded[scene_ids[batch]]
         logits = torch.einsum("bom,bm->bo", shown, vectors[batch] @ weights)
         logits = logits.masked_fill(~shown.any(2), -1e4)

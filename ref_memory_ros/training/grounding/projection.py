@@ -18,7 +18,7 @@ from ref_memory_ros.core.interfaces import TextEncoder
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.language.references.mentions import parse_mention
 
-_WIDTH, _SCENES_A_STEP, _SHARPNESS = 96, 64, 10.0
+_WIDTH, _SCENES_A_STEP, _LOGIT_SCALE = 96, 64, 10.0
 
 
 def fit_projection(
@@ -48,7 +48,7 @@ def fit_projection(
         scene = torch.tensor([index for index in chosen for _ in scenes[index]])
         first, second = normalize(vectors[np.array(pairs).T] @ projection, dim=2)
         # Objects of other scenes are easy negatives, and there are many: they weigh less.
-        logits = _SHARPNESS * first @ second.T - 4.0 * (scene[:, None] != scene)
+        logits = _LOGIT_SCALE * first @ second.T - 4.0 * (scene[:, None] != scene)
         optimiser.zero_grad()
         cross_entropy(logits, torch.arange(len(pairs))).backward()
         optimiser.step()

@@ -37,9 +37,9 @@ def write_episodes(folder: Path, scenes: int, seed: int) -> None:
     lines: list[Episode] = []
     for number in trange(scenes, desc="simulated tables", leave=False, disable=None):
         scene_seed = _FIRST_SEED + seed * scenes + number
-        dice = random.Random(scene_seed)
-        count = dice.choice((2, 3, 5, 6, 7, 8))
-        items = generate_items(scene_seed, count, dice.randint(0, count // 3), int(count == 8))
+        rng = random.Random(scene_seed)
+        count = rng.choice((2, 3, 5, 6, 7, 8))
+        items = generate_items(scene_seed, count, rng.randint(0, count // 3), int(count == 8))
         with World(items, scene_seed) as world:
             world.change_light()
             Image.fromarray(world.frame().rgb).save(folder / f"{number}.png")
@@ -54,7 +54,7 @@ def write_episodes(folder: Path, scenes: int, seed: int) -> None:
             )
             for item in shown
         ]
-        turns = _turns(shown, boxes, dice)
+        turns = _turns(shown, boxes, rng)
         lines.append(Episode(id=f"table-{scene_seed}", objects=objects, turns=turns))
     text = "".join(f"{line.model_dump_json(exclude_none=True)}\n" for line in lines)
     (folder / "episodes.jsonl").write_text(text, encoding="utf-8")
@@ -70,21 +70,21 @@ def _colour(item: Item) -> str:
 
 
 def _turns(
-    items: Sequence[Item], boxes: Mapping[str, Sequence[float]], dice: random.Random
+    items: Sequence[Item], boxes: Mapping[str, Sequence[float]], rng: random.Random
 ) -> list[Turn]:
-    uses = dict(zip(boxes, dice.sample(_USES, len(boxes)), strict=True))
-    named = dice.sample(items, min(2, len(items)))
+    uses = dict(zip(boxes, rng.sample(_USES, len(boxes)), strict=True))
+    named = rng.sample(items, min(2, len(items)))
     turns = []
     for _ in range(_TURNS):
-        item, style = dice.choice(items), dice.random()
+        item, style = rng.choice(items), rng.random()
         if style < 0.25:
-            item = dice.choice(named)
-            text = dice.choice(_NICKNAMES).format(use=uses[item.name], kind=item.category)
+            item = rng.choice(named)
+            text = rng.choice(_NICKNAMES).format(use=uses[item.name], kind=item.category)
         elif style < 0.5 and (placed := _by_place(item, items, boxes)):
-            text = dice.choice(placed)
+            text = rng.choice(placed)
         else:
-            text = dice.choice(_by_looks(item, items))
-        turns.append(Turn(text=text, speaker=dice.choice("AB"), target=item.name))
+            text = rng.choice(_by_looks(item, items))
+        turns.append(Turn(text=text, speaker=rng.choice("AB"), target=item.name))
     return turns
 
 

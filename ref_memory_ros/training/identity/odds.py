@@ -32,11 +32,11 @@ def fit_views(sources: Mapping[str, Sequence[Sequence[TrainingView]]], seed: int
     own, so that the weights show what tells things apart, and not what tells the kinds apart.
     """
     rows, truths, weights = [], [], []
-    for marks, (source, sets) in zip(np.eye(len(sources)), sources.items(), strict=True):
+    for one_hot, (source, sets) in zip(np.eye(len(sources)), sources.items(), strict=True):
         random = np.random.default_rng(seed)
         pairs = [pair for each in sets for _ in range(_DRAWS) for pair in _pairs(each, random)]
         counts = Counter(kind for _, kind in pairs)
-        rows += [np.append(features, marks) for features, _ in pairs]
+        rows += [np.append(features, one_hot) for features, _ in pairs]
         truths += [kind == "same" for _, kind in pairs]
         weights += [SOURCES[source] * _SHARES[kind] / counts[kind] for _, kind in pairs]
     fitted = mlp.fit(np.array(rows), np.array(truths), np.array(weights), decay=1e-4)

@@ -36,13 +36,13 @@ def fit(
     label: str,
 ) -> None:
     """Train in place. The starting weights are kept if no later ones are better."""
-    dice = random.Random(seed)
-    training, development = _hold_back(examples, dice)
+    rng = random.Random(seed)
+    training, development = _hold_back(examples, rng)
     learned = [each for each in network.parameters() if each.requires_grad]
     optimiser = torch.optim.Adam(learned, schedule.learning_rate)
     losses, best = [_loss(network, development)], deepcopy(network.state_dict())
     for step in trange(1, schedule.max_steps + 1, desc=label, leave=False, disable=None):
-        batch = dice.sample(training, min(_BATCH, len(training)))
+        batch = rng.sample(training, min(_BATCH, len(training)))
         counts = torch.tensor([len(each.question.pasts) for each in batch])
         used = torch.arange(int(counts.max())) < counts[:, None]
         scores = network([each.question for each in batch])
@@ -61,12 +61,12 @@ def fit(
 
 
 def _hold_back(
-    examples: Sequence[LabelledQuestion], dice: random.Random
+    examples: Sequence[LabelledQuestion], rng: random.Random
 ) -> tuple[list[LabelledQuestion], list[LabelledQuestion]]:
     """A single group has to serve as both parts."""
     groups = sorted({each.group for each in examples})
     share = min(_DEVELOPMENT_SHARE, _MAX_DEVELOPMENT / len(examples))
-    held = set(dice.sample(groups, max(round(share * len(groups)), 1)))
+    held = set(rng.sample(groups, max(round(share * len(groups)), 1)))
     development = [each for each in examples if each.group in held]
     return [each for each in examples if each.group not in held] or development, development
 

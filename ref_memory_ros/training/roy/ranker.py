@@ -50,8 +50,8 @@ class _Recorder:
 def record(data: DataSet, models: ModelSet, vectors: Vectors) -> Sequence[LabelledQuestion]:
     """Both kinds of example that the paper trains on: same user, and across users."""
     recorder, examples = _Recorder(), []
-    trials = Conditions(data, fixed(recorder, ""), models, seed=0, quiet=True)
-    for outcome in chain(trials.in_order(), trials.across_users()):
+    conditions = Conditions(data, fixed(recorder, ""), models, seed=0, quiet=True)
+    for outcome in chain(conditions.in_order(), conditions.across_users()):
         request = recorder.requests[-1]
         ids = [candidate.id for candidate in request.candidates]
         if outcome.target_id in ids:

@@ -62,7 +62,7 @@ class PaperTrainer:
 
     def fit(self, name: str, texts: Sequence[Episode], sets: Sequence[DataSet]) -> PaperNetwork:
         """Both stages. The result depends on these episodes and on no others."""
-        network = self._whole(name, self.on_text(name, texts))
+        network = self._full_network(name, self.on_text(name, texts))
         examples = [example for each in sets for example in self._picture_examples(each)]
         if not examples:
             raise InputError("No turn of these episodes has its target among its candidates.")
@@ -70,7 +70,7 @@ class PaperTrainer:
         return network
 
     def load(self, name: str, path: Path) -> PaperNetwork:
-        network = self._whole(name, self._coreference(_IN_JOINT if name in JOINT else name))
+        network = self._full_network(name, self._coreference(_IN_JOINT if name in JOINT else name))
         files.load_into(network, path)
         return network
 
@@ -81,7 +81,7 @@ class PaperTrainer:
             torch.manual_seed(self._seed)
             return CoreferenceNetwork(COREFERENCE[name](self.vectors))
 
-    def _whole(self, name: str, coreference: CoreferenceNetwork) -> PaperNetwork:
+    def _full_network(self, name: str, coreference: CoreferenceNetwork) -> PaperNetwork:
         if name not in JOINT:
             return coreference
         visual = Visual(self.vectors)

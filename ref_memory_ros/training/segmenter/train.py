@@ -12,7 +12,7 @@ from ref_memory_ros.training.segmenter import box_votes, mask_scorer
 from ref_memory_ros.training.synthetic_tables.room import Shot
 from ref_memory_ros.training.synthetic_tables.shots import run_of_shots
 
-_RUNS_PER_JUDGED_RUN = 25
+_RUNS_PER_SCORER_RUN = 25
 
 
 def train(
@@ -32,5 +32,5 @@ def train(
         for shot in shots(0, runs)
     ]
     network = box_votes.fit(examples, steps, seed, runtime.dtype)
-    unseen = shots(runs, -(-runs // _RUNS_PER_JUDGED_RUN))
+    unseen = shots(runs, -(-runs // _RUNS_PER_SCORER_RUN))
     return SegmenterWeights(network, mask_scorer.fit(unseen, network, backbones))

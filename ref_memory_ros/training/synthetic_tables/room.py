@@ -215,11 +215,11 @@ def _build(
     for number in range(_SURFACES):
         add_material(spec, f"table {number}", painter.table())
         add_material(spec, f"backdrop {number}", painter.backdrop())
-    ghost = {"contype": 0, "conaffinity": 0}
+    no_contact = {"contype": 0, "conaffinity": 0}
     for name in _FURNITURE:
         # A place off the origin makes MuJoCo read the geom's place anew at each step.
         box = {"type": mujoco.mjtGeom.mjGEOM_BOX, "size": [1, 1, 1], "pos": [0, 0, -1]}
-        spec.worldbody.add_geom(name=name, **box, **ghost)
+        spec.worldbody.add_geom(name=name, **box, **no_contact)
     for index, thing in enumerate(things):
         name = f"thing {index}"
         add_mesh(spec, name, thing.surface)
@@ -227,5 +227,5 @@ def _build(
         material.specular, material.shininess = random.uniform(0, 1, 2)
         material.rgba[3] = random.uniform(0.15, 0.45) if thing.is_clear else 1
         body = spec.worldbody.add_body(mocap=True)
-        body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, material=name, **ghost)
+        body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, material=name, **no_contact)
     return spec.compile()

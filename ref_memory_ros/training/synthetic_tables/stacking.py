@@ -7,7 +7,7 @@ from ref_memory_ros.core.types import Floats
 
 _CELL_M, _CELLS = 0.008, 400
 _TRIES = 25
-_BEARING_M = 0.012
+_CONTACT_M = 0.012
 
 
 class Pile:
@@ -35,8 +35,8 @@ class Pile:
             gaps_m = self._heights_m[cells] - turned_m[:, 2]
             shift_m[2] = gaps_m.max()
             is_raised = shift_m[2] + turned_m[:, 2].min() > 0.001
-            bearing_m = turned_m[gaps_m > shift_m[2] - _BEARING_M, :2] - turned_m.mean(0)[:2]
-            is_balanced = (bearing_m.min(0) < 0).all() and (bearing_m.max(0) > 0).all()
+            contacts_m = turned_m[gaps_m > shift_m[2] - _CONTACT_M, :2] - turned_m.mean(0)[:2]
+            is_balanced = (contacts_m.min(0) < 0).all() and (contacts_m.max(0) > 0).all()
             is_steady = is_balanced and shift_m[2] < 0.3
             if (stacks and is_steady) if is_raised or leans else True:
                 np.maximum.at(self._heights_m, cells, turned_m[:, 2] + shift_m[2])

@@ -74,13 +74,13 @@ class Painter:
 
     def backdrop(self) -> Picture:
         """For a floor, a wall or furniture."""
-        return self._cutting(_SURFACE_PX // 2) if self._random.random() < 0.45 else self.table()
+        return self._photo_crop(_SURFACE_PX // 2) if self._random.random() < 0.45 else self.table()
 
     def _panel(self, body: Colour, accent: Colour) -> Picture:
         random, side, draw = self._random, _CELL_PX, self._random.random()
         ground = self._mottled(body, side)
         if draw < 0.3:
-            ground = self._cutting(side)
+            ground = self._photo_crop(side)
         elif draw < 0.42:
             ground = self._pattern(body, accent)
         image = Image.fromarray(ground)
@@ -90,7 +90,7 @@ class Painter:
             width, height = random.integers(25, side, 2).tolist()
             ink, shape = accent if random.random() < 0.5 else self.colour(), random.random()
             if shape < 0.35:
-                image.paste(Image.fromarray(self._cutting(side)).resize((width, height)), (x, y))
+                image.paste(Image.fromarray(self._photo_crop(side)).resize((width, height)), (x, y))
             elif shape < 0.6:
                 pen.rectangle((0, y, side, y + height // 2), ink)
             else:
@@ -110,7 +110,7 @@ class Painter:
         inked = (stripes, checks, dots, grid)[self._random.integers(4)]
         return np.where(inked[..., None], ink, ground).astype(np.uint8)
 
-    def _cutting(self, side: int) -> Picture:
+    def _photo_crop(self, side: int) -> Picture:
         photo = self._photos[int(self._random.integers(len(self._photos)))]
         span = int(min(photo.shape[:2]) * self._random.uniform(0.25, 1))
         top, left = (self._random.integers(each - span + 1) for each in photo.shape[:2])
