@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 from scipy.optimize import linear_sum_assignment
+from supervision import box_iou_batch
 
-from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.types import Box, Frame
 from ref_memory_ros.io.json_lines import read_json_lines
 from ref_memory_ros.io.rgbd_files import RgbdLine
@@ -52,5 +52,5 @@ def count_matches(found: Sequence[Box], labelled: Sequence[Box]) -> int:
     """The size of the largest one-to-one pairing in which each pair overlaps by `MIN_IOU`."""
     if not found or not labelled:
         return 0
-    fits = np.array([[iou(a, b) >= MIN_IOU for b in labelled] for a in found], dtype=float)
+    fits = box_iou_batch(np.array(found), np.array(labelled)) >= MIN_IOU
     return int(fits[linear_sum_assignment(fits, maximize=True)].sum())

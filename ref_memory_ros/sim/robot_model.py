@@ -26,12 +26,6 @@ _MAX_FACES = 3500
 _BODY_MESHES = ("/base/", "/torso/", "/head/")
 
 
-def finger_gaps_m(finger_slot: int) -> tuple[float, float]:
-    """The gap between the pads when closed and when open, with both fingers in this slot."""
-    closed_m = 2 * (_slot_offset_m(finger_slot) + 0.01725 - 0.008)
-    return closed_m, closed_m + 2 * FINGER_TRAVEL_M
-
-
 def finger_joints(side: Side) -> tuple[str, str]:
     """The driven finger's joint, and the one that mirrors it."""
     return f"{side[0]}_gripper_l_finger_joint", f"{side[0]}_gripper_r_finger_joint"

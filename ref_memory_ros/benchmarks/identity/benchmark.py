@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from supervision import box_iou_batch
 
 from ref_memory_ros.benchmarks.detection import MIN_IOU
 from ref_memory_ros.benchmarks.identity.table_events import ON_TABLE, EventFrame, TableEvents
-from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.interfaces import ModelSet
 from ref_memory_ros.core.settings.session import Settings
@@ -193,8 +193,7 @@ def _shown_to_memory(
 def _match(boxes: Mapping[str, Box], things: Sequence[Any]) -> dict[str, Any]:
     """The thing that covers each item, one to one."""
     names = list(boxes)
-    fits = np.array([[iou(boxes[name], thing.box) for thing in things] for name in names])
-    fits = fits.reshape(len(names), len(things))
+    fits = box_iou_batch(np.array([*boxes.values()]), np.array([each.box for each in things]))
     pairs = zip(*linear_sum_assignment(fits, maximize=True), strict=True)
     return {names[row]: things[column] for row, column in pairs if fits[row, column] >= MIN_IOU}
 

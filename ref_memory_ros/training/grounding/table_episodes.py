@@ -8,11 +8,11 @@ import random
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 from tqdm import trange
 
 from ref_memory_ros.benchmarks.common.episodes import Episode, EpisodeObject, Turn
+from ref_memory_ros.core.geometry import box_of
 from ref_memory_ros.sim.generated import generate_items
 from ref_memory_ros.sim.items import Item
 from ref_memory_ros.sim.world import World
@@ -43,7 +43,7 @@ def write_episodes(folder: Path, scenes: int, seed: int) -> None:
         with World(items, scene_seed) as world:
             world.change_light()
             Image.fromarray(world.frame().rgb).save(folder / f"{number}.png")
-            boxes = {name: _box(mask) for name, mask in world.masks().items()}
+            boxes = {name: box_of(mask) for name, mask in world.masks().items()}
         shown = [item for item in items if item.name in boxes]
         objects = [
             EpisodeObject(
@@ -58,11 +58,6 @@ def write_episodes(folder: Path, scenes: int, seed: int) -> None:
         lines.append(Episode(id=f"table-{scene_seed}", objects=objects, turns=turns))
     text = "".join(f"{line.model_dump_json(exclude_none=True)}\n" for line in lines)
     (folder / "episodes.jsonl").write_text(text, encoding="utf-8")
-
-
-def _box(mask: np.ndarray) -> tuple[float, ...]:
-    pixels = np.argwhere(mask)[:, ::-1]
-    return tuple(map(float, (*pixels.min(0), *(pixels.max(0) + 1))))
 
 
 def _colour(item: Item) -> str:
