@@ -64,7 +64,7 @@ def command(
     if not texts and (
         untrained := [name for name in names if name in SUPERVISED and name not in given]
     ):
-        raise InputError(f"{needy[0]} has to be trained: give --text DIR, or --weights FILE.")
+        raise InputError(f"{untrained[0]} has to be trained: give --text DIR, or --weights FILE.")
     if plot:
         check_plot_file(plot.expanduser())
     models = CachedModels(Settings())
