@@ -25,9 +25,12 @@ class _Sample(RgbdLine):
 
 
 def run(data_dir: Path, find_boxes: Callable[[Frame], list[Box]]) -> dict[str, Any]:
-    """Box precision, recall and F1, pooled over the frames in `data_dir`/frames.jsonl.
+    """Measure box precision, recall and F1, pooled over the frames in `data_dir`/frames.jsonl.
 
-    `find_boxes` is called once a frame, and never sees the labels.
+    `find_boxes` is called once a frame, and never sees the labels. The result also has the counts.
+
+    Raises:
+        InputError: The data is missing or malformed.
     """
     samples = read_json_lines(data_dir / "frames.jsonl", _Sample)
     found = labelled = matched = 0

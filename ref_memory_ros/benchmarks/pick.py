@@ -29,13 +29,21 @@ _DRAWS = 100
 
 @dataclass(frozen=True)
 class PickTrial:
+    """What happened at one table.
+
+    Attributes:
+        command: What was typed.
+        others: The descriptions of the other objects on the table.
+        ranking: The robot's first choices, by their true descriptions, with its probabilities.
+        say: The robot's reply, and then the pick's message if there was a pick.
+        outcome: `lifted`, `wrong_object`, `question`, `not_found`, `no_target`, or the pick's code.
+    """
+
     command: str
     others: list[str]
     ranking: list[tuple[str, float]]
-    """The robot's first choices, by their true descriptions, with its probabilities."""
     say: str
     outcome: str
-    """`lifted`, `wrong_object`, `question`, `not_found`, `no_target`, or the pick's code."""
 
 
 def run(
@@ -45,7 +53,22 @@ def run(
     scans: Sequence[Item] | None = None,
     count: int = 6,
 ) -> dict[str, object]:
-    """Each trial has a table of its own and an empty memory."""
+    """Ask for one object on each of several tables, and count how often it is lifted.
+
+    Args:
+        open_session: Gives a session with an empty memory. It is called once a trial.
+        seed: Seeds the tables and the commands.
+        trials: How many tables there are.
+        scans: The items to draw from. With None, items are generated.
+        count: How many objects stand on each table.
+
+    Returns:
+        The rates of the outcomes, a 95% Wilson interval for success, and each failed trial.
+
+    Raises:
+        InputError: There are too few scans, or no table can be set with a target that fits the
+            gripper and has a description of its own.
+    """
     settings, done = PickSettings(), []
     for index in tqdm(range(trials), "Picking", disable=None):
         random = np.random.default_rng([seed, index])

@@ -24,7 +24,12 @@ class _Instance(BaseModel):
 
 
 def read_photos(folder: Path) -> dict[str, list[Picture]]:
-    """The photos of each thing in `folder`/instances.jsonl, by its ID."""
+    """Read the photos of each thing in `folder`/instances.jsonl, by its ID.
+
+    Raises:
+        InputError: A file cannot be read, there are fewer than three things, or a thing has fewer
+            than three photos.
+    """
     instances = read_json_lines(folder / "instances.jsonl", _Instance)
     if len(instances) < _LEAST_THINGS:
         raise InputError(f"{folder} lists {len(instances)} things; it takes {_LEAST_THINGS}.")
@@ -32,10 +37,19 @@ def read_photos(folder: Path) -> dict[str, list[Picture]]:
 
 
 def run(photos: Photos, open_session: Callable[[Photos], Session]) -> dict[str, Any]:
-    """Each photo position is enrolled in turn, and the thing's other photos are the queries.
+    """Measure how often a thing is recognised after one or two of its photos were enrolled.
 
-    All things are enrolled. `open_session` gets those that it may be calibrated on, and only the
-    others are asked for.
+    Each photo position is enrolled in turn, and the thing's other photos are the queries.
+
+    Args:
+        photos: Several photos of each thing, by its ID. All things are enrolled.
+        open_session: Gives an empty session. It gets the things that it may be calibrated on, and
+            only the others are asked for.
+
+    Returns:
+        For `one_photo` and `two_photos`, the share of queries whose thing was ranked first
+        (`top1`), was first and likelier than not (`recognised_rate`), and for which another thing
+        was likelier than not (`stranger_rate`).
     """
     figures: dict[str, Any] = {"instances": len(photos), "photos": sum(map(len, photos.values()))}
     for name, enrolled in (("one_photo", 1), ("two_photos", 2)):

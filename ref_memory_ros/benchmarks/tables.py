@@ -23,7 +23,15 @@ _SYLLABLES = [start + end for start in "bdfgklmnprstvz" for end in ("a", "e", "i
 
 
 class LabelledThing(BaseModel):
-    """A labelled thing in one frame. Its `name` lasts across frames."""
+    """A labelled thing in one frame.
+
+    Attributes:
+        name: Identifies the thing across frames.
+        category: The noun by which it is asked for.
+        colour: The word that is added when the frame has others of its category.
+        box: Where it is in the frame, in pixels.
+        one_of_a_kind: False if it has a twin, in which case it is taught no name.
+    """
 
     name: str
     category: str
@@ -33,19 +41,27 @@ class LabelledThing(BaseModel):
 
 
 class LabelledFrame(RgbdLine):
-    """A line of frames.jsonl."""
+    """A line of frames.jsonl: the files of one RGB-D frame, and the things in it."""
 
     objects: list[LabelledThing]
 
 
 def read_tables(folder: Path) -> list[LabelledFrame]:
+    """Read `folder`/frames.jsonl. Raises InputError if it is missing, empty or malformed."""
     return read_json_lines(folder / "frames.jsonl", LabelledFrame)
 
 
 class Visit:
-    """One empty session that sees the tables in turn. `now_s` is to be its clock.
+    """Shows the tables in turn to one empty session, and asks for their things as a user would.
 
     The labels reach the session only as a user's requests and corrections.
+
+    Args:
+        tables: All the frames. Their categories supply the requests for what is absent.
+        seed: Seeds those requests, and the names that are taught.
+
+    Attributes:
+        now_s: The simulated time, which the session's clock must return.
     """
 
     def __init__(self, tables: Sequence[LabelledFrame], seed: int) -> None:
@@ -62,7 +78,13 @@ class Visit:
         tables: Iterable[tuple[LabelledFrame, Frame]],
         on_table: Callable[[LabelledFrame, Frame], None] = lambda *_: None,
     ) -> dict[str, Any]:
-        """The figures. `on_table` is called once each frame has been observed."""
+        """Observe each frame, ask for things by description and by name, and give the figures.
+
+        Args:
+            session: An empty session whose clock returns `now_s`.
+            tables: Each frame's labels, with the frame itself.
+            on_table: Called once each frame has been observed, before anything is asked.
+        """
         for number, (table, frame) in enumerate(tables):
             start_s = time.process_time()
             for look in range(_LOOKS):

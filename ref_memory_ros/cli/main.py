@@ -47,6 +47,7 @@ app.add_typer(train_dialogue.app, name="train-dialogue")
 
 
 def main() -> None:
+    """Run the command line. An expected error exits with status 1 and a plain message."""
     log = logging.getLogger("ref_memory_ros")
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())

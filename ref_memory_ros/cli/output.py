@@ -10,6 +10,7 @@ from rich.text import Text
 
 
 def print_figures(figures: Mapping[str, object], as_json: bool) -> None:
+    """Print figures by name on standard output, as a table or, with `as_json`, one JSON object."""
     if as_json:
         typer.echo(json.dumps(figures, allow_nan=False))
         return

@@ -15,24 +15,31 @@ from ref_memory_ros.sim.robot_model import BODY_GROUP
 
 @dataclass(frozen=True)
 class Viewpoint:
-    """A level pinhole camera at `position_m` that looks at `target_m`, both in the base frame."""
+    """A level pinhole camera.
+
+    Attributes:
+        position_m: Where it is, in the base frame.
+        target_m: The point that it looks at, in the base frame.
+        field_of_view_deg: The angle from the top of the picture to the bottom.
+        width: The picture's width in pixels.
+        height: The picture's height in pixels.
+    """
 
     position_m: tuple[float, float, float]
     target_m: tuple[float, float, float]
     field_of_view_deg: float = 45.0
-    """From top to bottom."""
     width: int = 640
     height: int = 480
 
     @property
     def intrinsics(self) -> Intrinsics:
-        """Pixel centres have whole coordinates, as in ROS."""
+        """The focal lengths and principal point. Pixel centres are whole numbers, as in ROS."""
         focal = self.height / 2 / float(np.tan(np.radians(self.field_of_view_deg) / 2))
         return Intrinsics(focal, focal, (self.width - 1) / 2, (self.height - 1) / 2)
 
     @property
     def base_from_camera(self) -> Floats:
-        """4x4: the pose of the optical frame (x right, y down, z forward)."""
+        """The 4x4 pose of the optical frame (x right, y down, z forward) in the base frame."""
         forward = np.subtract(self.target_m, self.position_m)
         right = np.cross(forward, (0.0, 0.0, 1.0)) if forward[:2].any() else np.array([0, -1.0, 0])
         axes = np.stack([right, np.cross(forward, right), forward], axis=1)
@@ -41,7 +48,7 @@ class Viewpoint:
         return pose
 
     def project(self, points_m: Floats) -> Floats:
-        """N x 2 pixels of N x 3 points in the base frame."""
+        """The N x 2 pixel coordinates of N x 3 points in the base frame."""
         local_m = (points_m - np.array(self.position_m)) @ self.base_from_camera[:3, :3]
         fx, fy, cx, cy = self.intrinsics
         return np.asarray(local_m[:, :2] / local_m[:, 2:] * (fx, fy) + (cx, cy))
@@ -53,7 +60,15 @@ SPECTATOR_VIEW = Viewpoint((1.95, -0.55, 0.65), (0.45, 0.1, 0.27), 44.0)
 
 
 class Renderer:
-    """One OpenGL context. Use it only from the thread that made it."""
+    """Draws a MuJoCo model in its own OpenGL context. Use it only from the thread that made it.
+
+    Args:
+        model: The model. Its first camera is moved to each viewpoint that is drawn.
+        data: The state to draw, which is read anew for each picture.
+
+    Raises:
+        ModelError: No OpenGL back end works.
+    """
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         self._model, self._data = model, data
@@ -72,14 +87,17 @@ class Renderer:
         self._free = weakref.finalize(self, _free, self._gl, self._context)
 
     def draw(self, view: Viewpoint, whole_room: bool = False) -> tuple[Picture, Floats]:
-        """Colour and depth. `whole_room` adds the robot's body and shadows, which are slow."""
+        """Render the colour picture, and the depth in metres, which is NaN where nothing is hit.
+
+        `whole_room` adds the robot's body and shadows, which are slow.
+        """
         rgb, buffer = self._render(view, whole_room, by_geom=False)
         near_m, far_m = self._model.vis.map.znear, self._model.vis.map.zfar
         depth_m = near_m * far_m / (near_m + buffer * np.float32(far_m - near_m))
         return rgb, np.where(buffer > 0, depth_m, np.nan).astype(np.float32)
 
     def geom_ids(self, view: Viewpoint) -> NDArray[np.int64]:
-        """The geom at each pixel, or -1."""
+        """The ID of the geom at each pixel, or -1 where there is none."""
         rgb, _ = self._render(view, whole_room=False, by_geom=True)
         table = np.full(self._scene.ngeom + 1, -1)
         for geom in self._scene.geoms[: self._scene.ngeom]:
@@ -121,7 +139,11 @@ def _free(gl: "mujoco.GLContext", context: mujoco.MjrContext) -> None:
 
 
 def add_depth_noise(depth_m: Floats, sigma_at_1m: float, random: np.random.Generator) -> Floats:
-    """As a stereo camera's: it grows with distance squared, and half the edge pixels are lost."""
+    """A copy of the depth with a stereo camera's noise, rounded to millimetres.
+
+    The standard deviation is `sigma_at_1m` metres at 1 m, and grows with the distance squared. Half
+    of the pixels on edges, and a few others, become NaN.
+    """
     noise = random.standard_normal(depth_m.shape, dtype=np.float32)
     noisy_m = np.round(depth_m + sigma_at_1m * depth_m**2 * noise, 3)
     rows, columns = np.gradient(depth_m)

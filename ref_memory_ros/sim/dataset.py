@@ -21,6 +21,15 @@ def write_dataset(folder: Path | str, items: Sequence[Item], pictures: int, seed
     """Write `images/`, `labels/` and the `data.yaml` that is returned. Classes are categories.
 
     Each picture has its own layout, light and camera position. Every fifth is for validation.
+
+    Args:
+        folder: A new or empty folder.
+        items: The objects, of which up to six stand in each picture.
+        pictures: How many pictures to write.
+        seed: Seeds all that is random.
+
+    Raises:
+        InputError: There are no items or fewer than two pictures, or the folder is not empty.
     """
     folder = Path(folder).resolve()
     if pictures < 2 or not items:
@@ -57,7 +66,7 @@ def _write_picture(world: World, classes: list[str], folder: Path, split: str, s
 
 
 def box_text(mask: Mask) -> str:
-    """Centre x, centre y, width and height, as shares of the picture."""
+    """A mask's box as in a YOLO label: centre x and y, width and height, each from 0 to 1."""
     pixels = np.argwhere(mask)[:, ::-1]
     low, high = pixels.min(axis=0) / mask.shape[::-1], (pixels.max(axis=0) + 1) / mask.shape[::-1]
     return " ".join(f"{value:.6f}" for value in (*(low + high) / 2, *(high - low)))

@@ -14,7 +14,14 @@ _OTHERS = 3
 
 
 def kitchen_items(scans_folder: str = "", seed: int = 0) -> list[Item]:
-    """First the mugs, which differ only in pattern, then three generated things or scans."""
+    """The demo's items: mugs that differ only in pattern, and then three other things.
+
+    The others are generated, unless `scans_folder` names a folder for `load_scans`. Then `seed`
+    draws them from it, and prefers those that fit the gripper.
+
+    Raises:
+        InputError: The scans cannot be read.
+    """
     mugs = [make_item("mug", "blue", pattern) for pattern in MUG_PATTERNS]
     if not scans_folder:
         can, box = make_item("can", "red", label="SODA"), make_item("box", "green", label="RICE")

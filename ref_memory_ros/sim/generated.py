@@ -23,7 +23,18 @@ LABELS = {
 def make_item(
     kind: str, colour: str, pattern: str = "plain", label: str = "", size: float = 0.5
 ) -> Item:
-    """One object. `size` runs from 0 to 1; every size fits the default gripper."""
+    """Make one object, whose name and description follow from these words.
+
+    Args:
+        kind: One of `KINDS`.
+        colour: One of `textures.COLOURS`.
+        pattern: One of `textures.PATTERNS`.
+        label: A word to print on it, or empty for none.
+        size: From 0, the smallest, to 1. Every size fits the default gripper.
+
+    Raises:
+        InputError: The kind, colour or pattern is unknown, or the size is out of range.
+    """
     _require("kind", kind, KINDS)
     _require("colour", colour, COLOURS)
     _require("pattern", pattern, PATTERNS)
@@ -52,7 +63,7 @@ def make_item(
 
 
 def twin_of(item: Item) -> Item:
-    """An exact copy. Only its name differs."""
+    """An exact copy of the item, with `_twin` added to its name."""
     return replace(item, name=f"{item.name}_twin")
 
 
@@ -65,10 +76,14 @@ def relabelled(seed: int) -> list[Item]:
 
 
 def generate_items(seed: int, count: int = 6, look_alikes: int = 0, twins: int = 0) -> list[Item]:
-    """`count` objects: first the distinct ones, then the look-alikes, then the twins.
+    """Make `count` objects: first the distinct ones, then the look-alikes, then the twins.
 
     Distinct objects differ in kind or colour. Look-alike i has the kind, colour and size of object
     i and another pattern. Twin i is a copy of object i, and shares its description.
+
+    Raises:
+        InputError: A count is negative, a copy would have no original, or there are not that many
+            distinct objects.
     """
     distinct = count - look_alikes - twins
     pairs = list(itertools.product(KINDS, COLOURS))

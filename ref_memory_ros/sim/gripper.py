@@ -26,7 +26,10 @@ _STILL_FOR_S = 0.08
 
 
 class SimulatedGripper:
-    """Positions are percent of the stroke: 0 is closed. It ignores moves until calibrated."""
+    """The gripper on one `side` of the model. It ignores moves until it has been calibrated.
+
+    Positions are per cent of the stroke, where 0 is closed.
+    """
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, side: Side) -> None:
         self._model, self._data = model, data
@@ -45,7 +48,19 @@ class SimulatedGripper:
         self._sequence = 0
 
     def command(self, command: str, args: Mapping[str, float], sequence: int = 0) -> None:
-        """Take an `EndEffectorCommand`."""
+        """Take an `EndEffectorCommand`.
+
+        Args:
+            command: `calibrate`, `clear_calibration`, `configure`, `reset`, `go`, `grip`, `release`
+                or `stop`.
+            args: Values in per cent: `position` for `go`, and any of `velocity`, `moving_force`,
+                `holding_force` and `dead_zone` for `configure`.
+            sequence: The command's number, which `state` then reports.
+
+        Raises:
+            InputError: The command is unknown, a value is no finite number, or `go` has no
+                position.
+        """
         if command not in _COMMANDS:
             raise InputError(f"The gripper has no command {command!r}; use one of {_COMMANDS}.")
         if not all(isinstance(v, int | float) and np.isfinite(v) for v in args.values()):
@@ -107,4 +122,5 @@ class SimulatedGripper:
         return self._still_s < _STILL_FOR_S
 
     def position_percent(self) -> float:
+        """How far the fingers are open, from 0 to 100."""
         return min(max(float(self._joint.qpos[0]) / FINGER_TRAVEL_M * 100, 0.0), 100.0)

@@ -17,31 +17,45 @@ _HALF_PAD_M = 0.008
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """Textured triangles. The origin is under the object's middle, on the table."""
+    """Textured triangles. The origin is under the object's middle, on the table.
+
+    Attributes:
+        vertices_m: N x 3 points, with z up.
+        faces: M x 3 indices into the vertices.
+        uv: N x 2 places in the texture, from 0 to 1, starting at the top left.
+    """
 
     vertices_m: Floats
     faces: NDArray[np.int64]
     uv: Floats
-    """For each vertex, its place in the texture: 0 to 1 from the top left."""
 
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """An object's looks and physics, and what a person would call it."""
+    """An object's looks and physics, and what a person would call it.
+
+    Attributes:
+        name: Identifies it, and must be unique in a scene.
+        category: Its noun, such as "mug".
+        description: A phrase that asks for it, such as "the blue striped mug".
+        surface: The mesh that is drawn.
+        texture: The picture on that mesh.
+        hulls_m: Sets of N x 3 points in the surface's frame. It collides as the convex hull of
+            each.
+        mass_kg: Its mass, which the hulls share by volume.
+    """
 
     name: str
-    """Unique in a scene."""
     category: str
     description: str
     surface: Surface
     texture: Picture
     hulls_m: tuple[Floats, ...]
-    """It collides as the convex hull of each of these sets of points."""
     mass_kg: float
 
     @cached_property
     def corners_m(self) -> Floats:
-        """N x 3: the corners of the whole object's convex hull."""
+        """The N x 3 corners of the whole object's convex hull, in its own frame."""
         points_m = np.concatenate(self.hulls_m)
         return np.asarray(points_m[ConvexHull(points_m).vertices])
 

@@ -16,14 +16,21 @@ _LIMIT_MARGIN_RAD = 0.01
 
 
 def site_pose(data: mujoco.MjData, site: int) -> Floats:
-    """A site's 4x4 pose in the base frame."""
+    """The 4x4 pose, in the base frame, of the MuJoCo site with this ID."""
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = data.site_xmat[site].reshape(3, 3), data.site_xpos[site]
     return pose
 
 
 class ArmKinematics:
-    """One arm's joints in the model. Solving uses its own data, so it disturbs no physics."""
+    """The joints of the arm on one `side`. Solving uses its own data, so it disturbs no physics.
+
+    Attributes:
+        positions: The seven joints' indices in `qpos`, shoulder first.
+        velocities: Their indices in `qvel`.
+        limits_rad: 2 x 7: the lower limits, and the upper ones.
+        site: The ID of the site between the fingertips.
+    """
 
     def __init__(self, model: mujoco.MjModel, side: Side) -> None:
         self._model, self._data = model, mujoco.MjData(model)
@@ -34,7 +41,7 @@ class ArmKinematics:
         self.site: int = model.site(f"{side}_endpoint").id
 
     def solve(self, base_from_hand: Floats, seed_rad: Floats) -> Floats | None:
-        """Angles near the seed that give the 4x4 pose, or None."""
+        """Seven angles near `seed_rad` that give the hand this 4x4 pose; None if none is found."""
         if not (np.isfinite(base_from_hand).all() and np.isfinite(seed_rad).all()):
             return None
         low_rad, high_rad = self.limits_rad + np.array([[1], [-1]]) * _LIMIT_MARGIN_RAD

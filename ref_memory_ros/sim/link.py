@@ -17,8 +17,11 @@ from ref_memory_ros.sim.world import World
 class SimulatedLink:
     """A `BaxterLink` and a `Clock`: physics runs while the driver sleeps, as fast as it can.
 
+    Args:
+        world: The simulator.
+        side: The arm to drive. The default is the one that the world was laid out for.
+
     Attributes:
-        connected: While False, no state arrives and no command gets through.
         on_tick: Called after every sleep, to record an animation or to disturb the scene.
     """
 
@@ -30,7 +33,7 @@ class SimulatedLink:
 
     @property
     def connected(self) -> bool:
-        """Whether messages pass."""
+        """Whether messages pass. While it is False, states are frozen and commands are lost."""
         return self._last is None
 
     @connected.setter
@@ -39,7 +42,7 @@ class SimulatedLink:
         self._last = None if connected else states
 
     def now_s(self) -> float:
-        """Simulated time."""
+        """The world's simulated time."""
         return self._world.time_s
 
     def sleep(self, duration_s: float) -> None:
@@ -49,7 +52,7 @@ class SimulatedLink:
             self.on_tick()
 
     def robot_state(self) -> RobotState:
-        """The newest state to have arrived."""
+        """Whether the robot is enabled or stopped, as last heard."""
         return self._last[0] if self._last else self._world.robot.state()
 
     def joint_state(self) -> JointState:
@@ -65,27 +68,31 @@ class SimulatedLink:
         return self._last[3] if self._last else self._limb.gripper.state()
 
     def command_joints(self, angles_rad: Floats) -> None:
-        """Send a position command."""
+        """Send seven target angles, shoulder first. Raises InputError unless all are finite."""
         if self.connected:
             self._limb.command_joints(angles_rad)
 
     def set_speed_ratio(self, ratio: float) -> None:
-        """Send the speed limit."""
+        """Limit the joints to this share, 0 to 1, of their top speeds."""
         if self.connected:
             self._limb.set_speed_ratio(ratio)
 
     def set_command_timeout(self, timeout_s: float) -> None:
-        """Send the command timeout."""
+        """Make the arm halt when no command has come for this long."""
         if self.connected:
             self._limb.set_command_timeout(timeout_s)
 
     def command_gripper(self, command: str, args: Mapping[str, float], sequence: int) -> None:
-        """Send a gripper command."""
+        """Send a gripper command, with the arguments and errors of `SimulatedGripper.command`."""
         if self.connected:
             self._limb.gripper.command(command, args, sequence)
 
     def solve_ik(self, base_from_hand: Floats, seed_rad: Floats) -> Floats | None:
-        """Call the IK service."""
+        """Seven angles near `seed_rad` that give the hand this 4x4 pose, or None if none is found.
+
+        Raises:
+            PickError: With the code `TIMEOUT`, while the link is not connected.
+        """
         if not self.connected:
             raise PickError(PickCode.TIMEOUT, "The IK service does not answer.")
         return self._limb.solve_ik(base_from_hand, seed_rad)

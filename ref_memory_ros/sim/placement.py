@@ -32,13 +32,13 @@ class TablePose(NamedTuple):
 
 
 def corners_at_m(item: Item, place: TablePose) -> Floats:
-    """N x 3: the corners of the item's hull if it stood there."""
+    """The N x 3 corners of the item's hull, in the base frame, if it stood at `place`."""
     turned_m = Rotation.from_euler("z", place.yaw_rad).apply(item.corners_m)
     return np.asarray(turned_m + np.array([place.x_m, place.y_m, TABLE_Z_M]))
 
 
 def gap_m(first_m: Floats, second_m: Floats) -> float:
-    """The level distance between two sets of points' hulls; negative if they overlap."""
+    """The level distance between the hulls of two N x 3 point sets; negative if they overlap."""
     return _separation(_extent(first_m), _extent(second_m))
 
 
@@ -59,7 +59,19 @@ def find_place(
     least_gap_m: float,
     random: np.random.Generator,
 ) -> TablePose | None:
-    """A random free place among objects with these hull corners, or None if none was found."""
+    """Draw a free place at which the item is in reach, in view, and hides little of any other.
+
+    Args:
+        item: The item to place.
+        others_m: For each object on the table, the N x 3 corners of its hull in the base frame.
+        view: The camera that must see the item whole.
+        side: The arm that must reach it.
+        least_gap_m: The least level distance to any other object.
+        random: Draws the places that are tried.
+
+    Returns:
+        The place, or None if none was found.
+    """
     on_table = [_extent(corners_m) for corners_m in others_m]
     in_picture = [_extent(view.project(corners_m)) for corners_m in others_m]
     last_px = np.array([view.width, view.height]) - _BORDER_PX
@@ -94,7 +106,11 @@ def lay_out(
     least_gap_m: float,
     random: np.random.Generator,
 ) -> dict[str, TablePose]:
-    """A place for every item, by name."""
+    """Draw a place for every item on an empty table, as `find_place` does, and give them by name.
+
+    Raises:
+        InputError: No layout was found that holds them all.
+    """
     largest_first = sorted(items, key=lambda item: -np.ptp(item.corners_m, axis=0).prod())
     for _ in range(_RESTARTS):
         places: dict[str, TablePose] = {}

@@ -20,7 +20,11 @@ from ref_memory_ros.sim.robot_model import SIDES
 
 
 class SimulatedLimb:
-    """One arm in position mode. It moves towards the last command until that times out."""
+    """The arm on one `side`, in position mode. It follows the last command until that times out.
+
+    Attributes:
+        gripper: The gripper at its end.
+    """
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, side: Side) -> None:
         self.gripper = SimulatedGripper(model, data, side)
@@ -32,7 +36,11 @@ class SimulatedLimb:
         data.qpos[self._kinematics.positions] = data.ctrl[self._drives] = self._goal_rad
 
     def command_joints(self, angles_rad: Floats) -> None:
-        """Take seven angles, shoulder first. Those past a joint's limit are clipped."""
+        """Take seven target angles, shoulder first. Those past a joint's limit are clipped.
+
+        Raises:
+            InputError: There are not seven finite angles.
+        """
         if np.shape(angles_rad) != (7,) or not np.isfinite(angles_rad).all():
             raise InputError(f"A joint command needs seven finite angles, not {angles_rad}.")
         low_rad, high_rad = self._kinematics.limits_rad
@@ -51,16 +59,19 @@ class SimulatedLimb:
         return JointState(self._data.time, self._data.qpos[self._kinematics.positions])
 
     def endpoint_state(self) -> EndpointState:
-        """The pose of the point between the fingertips."""
+        """The pose of the point between the fingertips, in the base frame."""
         return EndpointState(self._data.time, site_pose(self._data, self._kinematics.site))
 
     def solve_ik(self, base_from_hand: Floats, seed_rad: Floats | None = None) -> Floats | None:
-        """Angles for the 4x4 pose, near the seed or else the present angles; None if none."""
+        """Seven angles that give the hand this 4x4 pose, or None if none is found.
+
+        They are near `seed_rad`, which defaults to the present angles.
+        """
         seed_rad = self.joint_state().angles_rad if seed_rad is None else seed_rad
         return self._kinematics.solve(base_from_hand, seed_rad)
 
     def control(self, duration_s: float, enabled: bool) -> None:
-        """Set the motors for the next `duration_s`."""
+        """Set the motors for the next `duration_s`. Unless `enabled`, the arm drops its command."""
         self.gripper.control(duration_s)
         if not enabled:
             self._commanded_s = -np.inf
@@ -71,7 +82,11 @@ class SimulatedLimb:
 
 
 class SimulatedBaxter:
-    """Both arms, the enable switch and the emergency stop. It starts enabled."""
+    """Both arms, the enable switch and the emergency stop. It starts enabled.
+
+    Attributes:
+        limbs: The arms, by side.
+    """
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         self.limbs = {side: SimulatedLimb(model, data, side) for side in SIDES}
@@ -83,11 +98,11 @@ class SimulatedBaxter:
         return RobotState(self._data.time, self._enabled, self._stopped, error=False)
 
     def set_enabled(self, enabled: bool) -> None:
-        """`/robot/set_super_enable`. A stopped robot stays disabled."""
+        """Enable or disable the arms, as `/robot/set_super_enable` does. A stop overrules it."""
         self._enabled = enabled and not self._stopped
 
     def press_stop(self) -> None:
-        """The emergency stop: the arms halt and the robot is disabled."""
+        """Press the emergency stop: the arms halt and the robot is disabled."""
         self._enabled, self._stopped = False, True
 
     def reset(self) -> None:

@@ -27,12 +27,19 @@ _BODY_MESHES = ("/base/", "/torso/", "/head/")
 
 
 def finger_joints(side: Side) -> tuple[str, str]:
-    """The driven finger's joint, and the one that mirrors it."""
+    """The names of the driven finger's joint, and of the one that mirrors it."""
     return f"{side[0]}_gripper_l_finger_joint", f"{side[0]}_gripper_r_finger_joint"
 
 
 def baxter_spec(finger_slot: int) -> mujoco.MjSpec:
-    """Both arms under position control, with gravity compensated as on the real robot."""
+    """Build Baxter with both arms under position control, and gravity compensated as on the robot.
+
+    `finger_slot` is where the fingers are mounted, from 2, the narrowest, to 4.
+
+    Raises:
+        InputError: The slot is not 2, 3 or 4.
+        ModelError: `example-robot-data` is not installed.
+    """
     urdf = ElementTree.parse(_description_folder() / "urdf" / "baxter.urdf").getroot()
     _fit_fingers(urdf, finger_slot)
     visuals = {link.attrib["name"]: link.findall("visual") for link in urdf.findall("link")}

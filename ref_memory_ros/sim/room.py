@@ -21,12 +21,15 @@ _BACKDROP_RGB = (0.86, 0.88, 0.91)
 
 
 def body_name(item_name: str) -> str:
-    """An item's body in the model. The prefix keeps it apart from the robot's links."""
+    """The name of an item's body in the model. Its prefix keeps it apart from the robot's links."""
     return f"item/{item_name}"
 
 
 def build_model(items: Sequence[Item], finger_slot: int) -> mujoco.MjModel:
-    """Baxter, the room, and a free body for each item."""
+    """Compile Baxter, the room, and a free body for each item.
+
+    `finger_slot` and the errors are those of `baxter_spec`.
+    """
     spec = baxter_spec(finger_slot)
     spec.option.timestep = TIMESTEP_S
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST

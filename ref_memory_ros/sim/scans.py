@@ -20,9 +20,12 @@ _HUE_NAMES = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "red
 
 
 def load_scans(folder: Path | str) -> list[Item]:
-    """An item for each `NAME/texture*.png` beside a `NAME/mesh.obj` (metres, z up).
+    """Read an item for each `NAME/texture*.png` beside a `NAME/mesh.obj` (metres, z up).
 
     An optional `objects.json` maps a NAME to its `mass_kg` and its `description`.
+
+    Raises:
+        InputError: `folder` has no scan, or one is unreadable, untextured or over 0.5 m long.
     """
     folder = Path(folder)
     meshes = sorted(folder.glob("*/mesh.obj"))

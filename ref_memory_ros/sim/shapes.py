@@ -10,6 +10,7 @@ from ref_memory_ros.sim.items import Surface
 from ref_memory_ros.sim.textures import BODY_UV, METAL_UV, PANEL_V
 
 Shape = tuple[Surface, tuple[Floats, ...]]
+"""The mesh that is drawn, and the sets of points whose convex hulls collide."""
 _Profile = Sequence[tuple[float, float]]
 _SEGMENTS = 12
 _REPEATS = 3
@@ -52,7 +53,7 @@ def ball(radius_m: float) -> Shape:
 
 
 def box(size_m: tuple[float, float, float]) -> Shape:
-    """A carton with the panel on each face."""
+    """A carton with these sides along x, y and z, and the texture's panel on each face."""
     front = np.array([[[0.5, -0.5, 0.5], [0.5, 0.5, 0.5]], [[0.5, -0.5, -0.5], [0.5, 0.5, -0.5]]])
     turns_deg = [(0, 0), (0, 90), (0, 180), (0, 270), (-90, 90), (90, 90)]
     faces = [
@@ -77,7 +78,10 @@ def _revolve(profile_m: _Profile, swatch_uv: tuple[float, float] | None = None) 
 
 
 def sheet(grid_m: Floats, swatch_uv: tuple[float, float] | None = None) -> Surface:
-    """Triangles over rows x columns x 3 points, showing the panel or one plain swatch."""
+    """Triangles over a grid of rows x columns x 3 points.
+
+    They show the texture's panel or, if `swatch_uv` is given, the one colour at that place in it.
+    """
     rows, columns = grid_m.shape[:2]
     index = np.arange(rows * columns).reshape(rows, columns)
     a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]

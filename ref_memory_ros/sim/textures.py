@@ -31,7 +31,7 @@ _SIZE, _PANEL = 256, 224
 
 
 def print_texture(colour: str, pattern: str, label: str) -> Picture:
-    """A panel of this colour and pattern, with `label` on a band across it."""
+    """A texture in one of `COLOURS` and `PATTERNS`, with any `label` on a band across its panel."""
     body = COLOURS[colour]
     ink = COLOURS["black" if colour in ("white", "yellow") else "white"]
     image = Image.new("RGB", (_SIZE, _SIZE), body)

@@ -1,4 +1,4 @@
-"""The simulator's front door: physics, the camera, and what a person might do to the table."""
+"""The simulated world: physics, the camera, and what a person might do to the table."""
 
 from collections.abc import Mapping, Sequence
 
@@ -30,6 +30,9 @@ _LIFTED_M = 0.05
 class World:
     """Baxter at a table with `items` on it. Use it from one thread, and close it.
 
+    Positions are in Baxter's `base` frame. A method that takes an item's name raises UnknownIdError
+    if there is no such item.
+
     Args:
         items: What stands on the table, at seeded places.
         seed: Fixes the places, the noise, and every random change.
@@ -38,6 +41,15 @@ class World:
         least_gap_m: The least level distance between objects.
         depth_noise_m: The depth's standard deviation at 1 m; 0 gives exact depth.
         finger_slot: 4, 3 or 2: each step in makes the gripper 19 mm narrower.
+
+    Attributes:
+        items: Every item, shown or hidden, by name.
+        view: The RGB-D camera. Assign another to move it.
+        robot: Baxter's controllers.
+
+    Raises:
+        InputError: Names repeat, the items do not fit on the table, or there is no such slot.
+        ModelError: Baxter's model is not installed.
     """
 
     def __init__(
@@ -86,11 +98,11 @@ class World:
 
     @property
     def time_s(self) -> float:
-        """Simulated time."""
+        """The simulated time since the world was made."""
         return float(self._data.time)
 
     def step(self, duration_s: float) -> None:
-        """Run the controllers and the physics."""
+        """Run the controllers and the physics for this much simulated time."""
         self._pending_s += duration_s
         while self._pending_s > TIMESTEP_S / 2:
             self.robot.control(TIMESTEP_S)
@@ -98,7 +110,7 @@ class World:
             self._pending_s -= TIMESTEP_S
 
     def frame(self) -> Frame:
-        """What the RGB-D camera sees now, with its pose in `base`."""
+        """What the RGB-D camera sees now, with its pose. Raises ModelError if rendering fails."""
         rgb, depth_m = self._open_renderer().draw(self.view)
         if self.depth_noise_m:
             depth_m = add_depth_noise(depth_m, self.depth_noise_m, self._noise)
@@ -115,30 +127,30 @@ class World:
         return [name for name in self.items if name not in self._hidden]
 
     def masks(self) -> dict[str, Mask]:
-        """For scoring: the pixels of each item that the camera sees."""
+        """The true pixels of each item that the camera sees, by name, for scoring."""
         geoms = self._open_renderer().geom_ids(self.view)
         masks = {name: geoms == self._model.geom(body_name(name)).id for name in self.shown()}
         return {name: mask for name, mask in masks.items() if mask.any()}
 
     def corners_m(self, name: str) -> Floats:
-        """For scoring: N x 3 corners of the item's hull, where it truly is."""
+        """The N x 3 corners of the item's hull, where it truly is, for scoring."""
         pose = self._joint(name).qpos
         turned_m = Rotation.from_quat(np.roll(pose[3:], -1)).apply(self.items[name].corners_m)
         return np.asarray(turned_m + pose[:3])
 
     def center_m(self, name: str) -> Floats:
-        """For scoring: the middle of the item's true extent."""
+        """The middle of the item's true extent, for scoring."""
         corners_m = self.corners_m(name)
         return np.asarray((corners_m.min(axis=0) + corners_m.max(axis=0)) / 2)
 
     def place(self, name: str) -> TablePose:
-        """For scoring and scripts: where the item truly stands."""
+        """Where the item truly stands, for scoring and scripts."""
         pose = self._joint(name).qpos
         x_axis = Rotation.from_quat(np.roll(pose[3:], -1)).apply((1, 0, 0))
         return TablePose(float(pose[0]), float(pose[1]), float(np.arctan2(x_axis[1], x_axis[0])))
 
     def lifted(self) -> list[str]:
-        """For scoring: the items that are wholly 5 cm or more above the table."""
+        """The names of the items that are wholly 5 cm or more above the table, for scoring."""
         least_m = TABLE_Z_M + _LIFTED_M
         return [name for name in self.shown() if self.corners_m(name)[:, 2].min() >= least_m]
 
@@ -151,12 +163,16 @@ class World:
         self.step(_SETTLE_S)
 
     def shuffle(self) -> None:
-        """Give every shown item a new place."""
+        """Give every shown item a new place. Raises InputError if no layout is found."""
         items = [self.items[name] for name in self.shown()]
         self.arrange(lay_out(items, self.view, self.side, self._least_gap_m, self._random))
 
     def move(self, name: str) -> None:
-        """Put the item at a random free place. A hidden one reappears there."""
+        """Put the item at a random free place. A hidden one reappears there.
+
+        Raises:
+            InputError: The table has no room for it.
+        """
         self._joint(name)
         others_m = [self.corners_m(other) for other in self.shown() if other != name]
         item, gap = self.items[name], self._least_gap_m
@@ -166,12 +182,20 @@ class World:
         self.arrange({name: place})
 
     def turn(self, name: str, angle_rad: float) -> None:
-        """Turn the item where it stands, or elsewhere if it would touch a neighbour."""
+        """Turn the item about the vertical where it stands, or move it if it would touch another.
+
+        Raises:
+            InputError: It has to move, and the table has no room for it.
+        """
         place = self.place(name)
         self._stand_at_or_move(name, place._replace(yaw_rad=place.yaw_rad + angle_rad))
 
     def swap(self, first: str, second: str) -> None:
-        """Exchange two items' places. One that does not fit its new place goes elsewhere."""
+        """Exchange two items' places. One that does not fit its new place goes elsewhere.
+
+        Raises:
+            InputError: One has to go elsewhere, and the table has no room for it.
+        """
         places = {first: self.place(second), second: self.place(first)}
         for name in places:
             self._stow(name, None)
@@ -185,7 +209,11 @@ class World:
             self.step(TIMESTEP_S)
 
     def show(self, name: str) -> None:
-        """Bring the item back where it was; a spare, or one whose place is taken, anywhere."""
+        """Bring the item back where it was. A spare, or one whose place is taken, goes anywhere.
+
+        Raises:
+            InputError: The table has no room for it.
+        """
         self._joint(name)
         if name in self._hidden:
             self._stand_at_or_move(name, self._hidden[name])

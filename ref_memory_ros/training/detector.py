@@ -23,7 +23,13 @@ _LEAST_VISIBLE = 0.4
 
 
 def train_yolo(items: Sequence[Item], seed: int, output: Path) -> None:
-    """Write weights that find these items in whole pictures. Classes are their categories."""
+    """Write to `output` the weights of a YOLO that finds these items in whole pictures.
+
+    Its classes are the items' categories. `seed` fixes the layouts and the training.
+
+    Raises:
+        ModelError: Ultralytics is not installed.
+    """
     with loading("Ultralytics", "Install the 'yolo' extra."):
         import ultralytics
 

@@ -1,4 +1,4 @@
-"""Fits a `Mlp`."""
+"""Fits an `Mlp`."""
 
 import numpy as np
 import torch
@@ -16,10 +16,18 @@ def fit(
     decay: float = 1e-3,
     seed: int = 0,
 ) -> Mlp:
-    """Maximum likelihood, with `decay` on the squared weights of the standardised features.
+    """Fit the log odds of `truth` by maximum likelihood.
 
-    `features` has a row for each example, and `truth` is from 0 to 1. With no hidden `units` it
-    is a logistic regression.
+    Args:
+        features: A row for each example.
+        truth: For each example, a probability from 0 to 1.
+        weights: How much each example counts, on any scale. By default all count the same.
+        units: The number of hidden units. With none, this is a logistic regression.
+        decay: The penalty on the squared weights of the standardised features.
+        seed: Seeds the hidden units' starting weights.
+
+    Returns:
+        A network that takes the features as they are, not standardised.
     """
     mean, spread = features.mean(0), features.std(0) + 1e-6
     rows, wanted = torch.tensor((features - mean) / spread).float(), torch.tensor(truth).float()

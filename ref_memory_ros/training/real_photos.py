@@ -26,7 +26,14 @@ class _Photo(BaseModel):
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """One thing in one picture."""
+    """One real thing in one picture.
+
+    Attributes:
+        instance: The name of the individual thing.
+        category: The noun for its kind.
+        rgb: The photo, made as small and noisy as a camera over a table would see the thing.
+        thing: Its box and mask in `rgb`.
+    """
 
     instance: str
     category: str
@@ -35,7 +42,13 @@ class Sample:
 
 
 def read_samples(folder: Path, segmenter: Segmenter, share: float, seed: int) -> list[Sample]:
-    """A random `share` of the photos that `folder`/photos.jsonl lists, outlined and made small."""
+    """Read a random `share` of the photos in `folder`/photos.jsonl, outlined and made small.
+
+    A photo in which `segmenter` outlines nothing is left out.
+
+    Raises:
+        InputError: The list or a photo cannot be read.
+    """
     random, samples = np.random.default_rng(seed), []
     for photo in read_json_lines(folder / "photos.jsonl", _Photo):
         if random.random() < share:

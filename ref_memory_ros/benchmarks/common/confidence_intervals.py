@@ -9,7 +9,14 @@ _RESAMPLES, _BINS = 2000, 10
 
 
 class Estimate(TypedDict):
-    """`value` is None with nothing to count, and the interval with fewer than two groups."""
+    """A mean with its 95% confidence interval.
+
+    Attributes:
+        value: The mean, or None if there was nothing to count.
+        low: The interval's lower end, or None with fewer than two groups.
+        high: The interval's upper end, or None with fewer than two groups.
+        count: The number of samples.
+    """
 
     value: float | None
     low: float | None
@@ -35,7 +42,15 @@ def estimate(samples: Iterable[tuple[str, float]], seed: int = 0) -> Estimate:
 
 
 def by_history(samples: Iterable[tuple[str, int, float]], seed: int = 0) -> dict[str, Estimate]:
-    """The columns of Roy et al.'s Table 2, from (group, past expressions, value)."""
+    """Estimate a mean for each column of Roy et al.'s Table 2.
+
+    Args:
+        samples: Each is a group, the target's number of past expressions, and a value.
+        seed: Seeds the bootstrap.
+
+    Returns:
+        An estimate for each of "0", "1" and "2+" past expressions, and one for "all".
+    """
     rows = [(group, ("0", "1", "2+")[min(past, 2)], value) for group, past, value in samples]
     return {
         column: estimate(((g, value) for g, past, value in rows if column in (past, "all")), seed)
@@ -44,7 +59,10 @@ def by_history(samples: Iterable[tuple[str, int, float]], seed: int = 0) -> dict
 
 
 def calibration_error(confidences: Sequence[float], hits: Sequence[bool]) -> float:
-    """The expected gap between confidence and accuracy, over ten bins of equal width."""
+    """The expected gap between confidence and accuracy, over ten bins of equal width.
+
+    `confidences` and the result are from 0 to 1. `hits` says whether each answer was right.
+    """
     bins = np.minimum((np.array(confidences) * _BINS).astype(int), _BINS - 1)
     gaps = np.bincount(bins, np.subtract(confidences, np.array(hits, dtype=float)))
     return float(np.abs(gaps).sum() / len(confidences))

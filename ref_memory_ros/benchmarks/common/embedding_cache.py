@@ -23,7 +23,14 @@ from ref_memory_ros.models.loader import Models
 
 
 class CachedEncoder:
-    """Loads its model only if something is missing."""
+    """A text or picture encoder that looks each embedding up before it computes it.
+
+    Args:
+        database: An open database with the `embeddings` table that `CachedModels` creates.
+        name: The model's name.
+        variant: Whatever else changes the embeddings, such as the runtime. It is part of each key.
+        load: Gives the real encoder. It is called only when an embedding is missing.
+    """
 
     def __init__(
         self, database: sqlite3.Connection, name: str, variant: str, load: Callable[[], Any]
@@ -34,6 +41,7 @@ class CachedEncoder:
         self._load = load
 
     def embed(self, items: Sequence[str] | Sequence[Picture]) -> Floats:
+        """One float32 row for each text or picture. Those that had to be computed are stored."""
         keys = [self._key(item) for item in items]
         rows = {key: self._read(key) for key in keys}
         missing = {key: item for key, item in zip(keys, items, strict=True) if rows[key] is None}
@@ -57,6 +65,13 @@ class CachedEncoder:
 
 
 class CachedModels:
+    """A `ModelSet` whose picture, caption and sentence embeddings are kept in SQLite.
+
+    Args:
+        settings: Chooses the models and their runtime.
+        folder: Where `embeddings.db` is kept. The default is the package's cache folder.
+    """
+
     def __init__(self, settings: Settings, folder: Path | None = None) -> None:
         folder = (folder or default_cache()).expanduser()
         folder.mkdir(parents=True, exist_ok=True)
@@ -68,22 +83,29 @@ class CachedModels:
         )
 
     def cached(self, name: str, load: Callable[[], Any]) -> CachedEncoder:
+        """Put the cache in front of the encoder called `name`, which `load` gives when needed."""
         return CachedEncoder(self._database, name, str(self._models.runtime), load)
 
     def detector(self) -> Detector | None:
+        """The detector, which is not cached, or None if the settings ask for none."""
         return self._models.detector()
 
     def segmenter(self) -> Segmenter | None:
+        """The segmenter, which is not cached, or None if the settings ask for none."""
         return self._models.segmenter()
 
     def pictures(self) -> PictureEncoder:
+        """SigLIP2's picture encoder, behind the cache."""
         return self.cached(siglip.NAME, self._models.pictures)
 
     def instances(self) -> InstanceEncoder:
+        """The encoder for re-identification, which is not cached."""
         return self._models.instances()
 
     def captions(self) -> TextEncoder:
+        """SigLIP2's text encoder, behind the cache."""
         return self.cached(siglip.NAME, self._models.captions)
 
     def sentences(self) -> TextEncoder:
+        """The sentence encoder, behind the cache."""
         return self.cached(sentences.NAME, self._models.sentences)

@@ -16,6 +16,15 @@ class _Record(BaseModel):
 
 
 class EpisodeObject(_Record):
+    """An object that the turns of an episode can refer to.
+
+    Attributes:
+        id: Its name within the episode.
+        image: The path of its picture, from the episodes' folder. None if it has no picture.
+        box: x1, y1, x2, y2 in that picture's pixels. None means the whole picture.
+        category: The kind of thing, in words, if the data gives it.
+    """
+
     id: str
     image: str | None = None
     box: tuple[float, float, float, float] | None = None
@@ -24,11 +33,20 @@ class EpisodeObject(_Record):
     @field_validator("image")
     @classmethod
     def _as_a_path_here(cls, image: str | None) -> str | None:
-        """It may start with `~`, or have been written on Windows."""
+        """Accept a path that starts with `~`, or that was written on Windows."""
         return image and os.path.expanduser(image.replace("\\", "/"))  # noqa: PTH111
 
 
 class Turn(_Record):
+    """One message of an episode.
+
+    Attributes:
+        text: What was said.
+        speaker: Who said it, if that is known. Names hold only within the episode.
+        target: The ID of the object that was meant. None for a message that is only heard.
+        candidates: The IDs of the objects to choose from. None means all of the episode's.
+    """
+
     text: str
     speaker: str | None = None
     target: str | None = None
@@ -36,6 +54,18 @@ class Turn(_Record):
 
 
 class Episode(_Record):
+    """One line of episodes.jsonl. Validation fails if a turn names an object that is not listed.
+
+    Attributes:
+        id: Its name, by which a weights file records that it was fitted to this episode.
+        objects: All that can be referred to.
+        turns: The messages, in the order in which they were said.
+        context: A name for the pictures that it shares with other episodes.
+        domain: Names its group if there is no `context`.
+        image_set: Names its group if there is no `domain` either.
+        image_size: The width and height, in pixels, of the picture that the boxes are in.
+    """
+
     id: str
     objects: tuple[EpisodeObject, ...]
     turns: tuple[Turn, ...]
@@ -46,7 +76,7 @@ class Episode(_Record):
 
     @property
     def group(self) -> str:
-        """Episodes of one group share pictures, so a split must keep them together."""
+        """The name shared by episodes with the same pictures, which a split must keep together."""
         return self.context or self.domain or self.image_set or self.id
 
     @model_validator(mode="after")
@@ -66,10 +96,12 @@ class DataSet:
 
 
 def episode_file(folder: Path) -> Path:
+    """The path of `folder`'s episodes.jsonl. Raises InputError if `folder` is a file."""
     if folder.expanduser().is_file():
         raise InputError(f"{folder} is a file. Name the folder that holds episodes.jsonl.")
     return folder.expanduser() / "episodes.jsonl"
 
 
 def read_episodes(folder: Path) -> Sequence[Episode]:
+    """Read `folder`/episodes.jsonl. Raises InputError if it is missing, empty or malformed."""
     return read_json_lines(episode_file(folder), Episode)

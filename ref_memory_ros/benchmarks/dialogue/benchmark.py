@@ -30,11 +30,15 @@ FEEDBACK = {"no_feedback": False, "taught": True}
 _WRITTEN = ("mention", "substitution", "gpt2", "gpt3", "our_generator")
 
 Runs = list[list[Resolved]]
-"""One list a dialogue."""
+"""The resolved mentions, in one list for each dialogue."""
 
 
 def read_scored(folder: Path) -> list[Dialogue]:
-    """The dialogues that have every picture, and that the shipped weights have not seen."""
+    """Read the dialogues that have every picture, and that the shipped weights have not seen.
+
+    Raises:
+        InputError: `folder` cannot be read, or has no such dialogue with a mention of one object.
+    """
     seen = fitted_on(SHIPPED_ADAPTER)
     scored = [
         each
@@ -50,6 +54,17 @@ def read_scored(folder: Path) -> list[Dialogue]:
 
 
 class DialogueBenchmark:
+    """Scores how often the marked mentions of dialogues are resolved to the right object.
+
+    Args:
+        folder: Holds episodes.jsonl and its pictures.
+        models: The encoders.
+        generator: Dialogue models whose description generator is measured too, or None.
+
+    Raises:
+        InputError: The folder has no dialogue to score.
+    """
+
     def __init__(self, folder: Path, models: ModelSet, generator: DialogueModels | None) -> None:
         self._folder, self._models, self._generator = folder.expanduser(), models, generator
         self._dialogues = read_scored(folder)
@@ -57,6 +72,10 @@ class DialogueBenchmark:
         self._vision = VisionRanker(self._captions)
 
     def run(self, baselines: bool = True) -> dict[str, Any]:
+        """Play every dialogue under each condition, and give the figures for `dialogue_tables`.
+
+        With `baselines`, the paper's ways to describe a mention are measured as well.
+        """
         runs = {
             (candidates, feedback): self._play(reduced, taught)
             for candidates, reduced in _progress(CANDIDATE_SETS.items(), "Session")
@@ -95,7 +114,7 @@ class DialogueBenchmark:
         return runs
 
     def _mention_finding(self) -> dict[str, Figures]:
-        """With no spans given and no feedback. A mention counts only if its span is exact."""
+        """Score with no spans given and no feedback. A mention counts only if its span is exact."""
         spans, right, groups = [], [], []
         for dialogue in _progress(self._dialogues, "Finding mentions"):
             with self._player(dialogue) as player:

@@ -11,24 +11,37 @@ from ref_memory_ros.language.transcript import Excerpt, Line, Span
 
 
 class Marked(BaseModel):
+    """A mention that is marked in a message, with the objects that it refers to.
+
+    Attributes:
+        start: The index of its first character in the message's text.
+        end: The index after its last character.
+        targets: The IDs of the objects that it means. A plural has several.
+        descriptions: The paper's descriptions of the referent, by method and window, such as
+            `gpt3_7` and `gt_manual_3`.
+    """
+
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     start: int
     end: int
     targets: tuple[str, ...] = Field(min_length=1)
     descriptions: dict[str, str] = {}
-    """The authors', by method and window: `gpt3_7`, `gt_manual_3`, ..."""
 
     @property
     def span(self) -> Span:
+        """The mention's start and end, in characters."""
         return self.start, self.end
 
 
 class Message(Turn):
+    """A turn with its marked mentions. Validation fails if one lies outside the text."""
+
     mentions: tuple[Marked, ...] = ()
 
     @property
     def line(self) -> Line:
+        """The speaker and the text as a line of a transcript. An unknown speaker is empty."""
         return Line(self.speaker or "", self.text)
 
     @model_validator(mode="after")
@@ -40,14 +53,20 @@ class Message(Turn):
 
 
 class Dialogue(Episode):
+    """An episode of messages. Validation fails if a mention means an object that is not listed."""
+
     turns: tuple[Message, ...]
 
     @property
     def has_pictures(self) -> bool:
+        """Whether every object names an image."""
         return all(thing.image for thing in self.objects)
 
     def excerpts(self, window: int, kind: str = "one") -> Iterator[tuple[Excerpt, Marked]]:
-        """Every mention, with the `window` messages before its own."""
+        """Yield every mention, with an excerpt that has the `window` messages before its own.
+
+        `kind` is the noun for the things that the dialogue is about.
+        """
         lines = [turn.line for turn in self.turns]
         for index, turn in enumerate(self.turns):
             earlier = lines[max(index - window, 0) : index]
@@ -63,4 +82,5 @@ class Dialogue(Episode):
 
 
 def read_dialogues(folder: Path) -> Sequence[Dialogue]:
+    """Read `folder`/episodes.jsonl. Raises InputError if it is missing, empty or malformed."""
     return read_json_lines(episode_file(folder), Dialogue)

@@ -11,7 +11,11 @@ Figures = dict[str, float]
 
 
 def retrieval(ranks: Sequence[int | None]) -> Figures:
-    """One object is relevant, so NDCG is 1 / log2(rank + 1). A non-candidate scores 0."""
+    """Accuracy, mean reciprocal rank and NDCG, from the true object's rank for each mention.
+
+    Ranks start at 1. None stands for an object that was no candidate, and scores 0. Only one object
+    is relevant, so NDCG is 1 / log2(rank + 1).
+    """
     return {
         "accuracy": fmean(rank == 1 for rank in ranks),
         "mrr": fmean(1 / rank if rank else 0 for rank in ranks),
@@ -20,7 +24,10 @@ def retrieval(ranks: Sequence[int | None]) -> Figures:
 
 
 def text_similarity(made: Sequence[str], gold: Sequence[str], sentences: TextEncoder) -> Figures:
-    """Means over the descriptions."""
+    """The mean BLEU, ROUGE-L, Jaccard index and cosine of each `made` text and its `gold` one.
+
+    Each is 1 for equal texts. The cosine is of the embeddings that `sentences` gives.
+    """
     from rouge_score.rouge_scorer import RougeScorer
     from sacrebleu import BLEU
 
@@ -36,7 +43,7 @@ def text_similarity(made: Sequence[str], gold: Sequence[str], sentences: TextEnc
 
 
 def set_f1(pairs: Iterable[tuple[Collection[Hashable], Collection[Hashable]]]) -> Figures:
-    """Micro-averaged over (found, true) pairs."""
+    """Precision, recall and F1, micro-averaged over pairs of a found set and the true set."""
     sets = [(set(found), set(true)) for found, true in pairs]
     right = sum(len(found & true) for found, true in sets)
     given, wanted = sum(len(found) for found, _ in sets), sum(len(true) for _, true in sets)

@@ -24,14 +24,17 @@ AUTHORS = (
 
 
 def by_authors(dialogue: Dialogue, method: str, window: int) -> list[str] | None:
-    """None unless the data has it for every mention."""
+    """The paper's own description of each mention of one object, by `method` and `window`.
+
+    The result is None unless the data has one for every such mention.
+    """
     given = [each.descriptions for turn in dialogue.turns for each in singles(turn)]
     texts = [each.get(f"{method}_{window}", each.get(method, "")).strip() for each in given]
     return texts if all(texts) else None
 
 
 def substituted(dialogue: Dialogue) -> list[str]:
-    """A mention that describes nothing gives way to the last one that does."""
+    """The words of each mention of one object, or the previous result if it only points back."""
     texts: list[str] = []
     for turn in dialogue.turns:
         for each in singles(turn):
@@ -41,22 +44,33 @@ def substituted(dialogue: Dialogue) -> list[str]:
 
 
 def chain_form(resolved: Resolved, window: int) -> str:
+    """Join the mentions in a coreference chain that are at most `window` messages old."""
     now, _ = resolved.chain[-1]
     return " ".join(text for number, text in resolved.chain if now - number <= window)
 
 
 def set_form(resolved: Resolved, window: int) -> str:
+    """The words of `chain_form`, each only once."""
     chain = chain_form(resolved, window)
     return " ".join(dict.fromkeys(words(chain))) or chain
 
 
 def generated(dialogue: Dialogue, describer: Describer, window: int, kind: str) -> Sequence[str]:
+    """Have `describer` write a description for each mention of one object.
+
+    It reads `window` earlier messages, and is told that the things are of the noun `kind`.
+    """
     excerpts = dialogue.excerpts(window, kind)
     return [describer.describe(excerpt) for excerpt, each in excerpts if len(each.targets) == 1]
 
 
 class CachedDescriptions:
-    """Dialogue models whose descriptions are kept on disk, by adapter, precision and prompt."""
+    """Dialogue models whose descriptions are kept on disk, by adapter, precision and prompt.
+
+    Args:
+        settings: Its `describer` names the adapter.
+        folder: Where `descriptions.db` is kept. The default is the package's cache folder.
+    """
 
     def __init__(self, settings: Settings, folder: Path | None = None) -> None:
         self._models = LazyDialogueModels(settings)
@@ -67,12 +81,15 @@ class CachedDescriptions:
         self._path.parent.mkdir(parents=True, exist_ok=True)
 
     def finder(self) -> MentionFinder:
+        """The mention finder, which is not cached."""
         return self._models.finder()
 
     def describer(self) -> Describer:
+        """This object, which describes through the cache."""
         return self
 
     def describe(self, excerpt: Excerpt) -> str:
+        """The stored description of the excerpt's mention, which is generated if it is missing."""
         key = self._prefix + excerpt.prompt()
         with closing(sqlite3.connect(self._path, timeout=60)) as database, database:
             database.execute("CREATE TABLE IF NOT EXISTS made (key TEXT PRIMARY KEY, text TEXT)")

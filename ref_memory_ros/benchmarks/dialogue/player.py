@@ -15,15 +15,34 @@ from ref_memory_ros.session import Session
 
 @dataclass(frozen=True)
 class Resolved:
+    """What became of one mention.
+
+    Attributes:
+        rank: The true object's place in the ranking, from 1. None if it was no candidate.
+        acted: Whether the robot was sure enough to act.
+        chain: The mentions so far that are believed to share its object, ending with this one. Each
+            is a message number and the mention's words.
+    """
+
     rank: int | None
-    """Of the true object, from 1; None if it was no candidate."""
     acted: bool = False
     chain: Sequence[tuple[int, str]] = ()
-    """The mentions so far that are believed to share its object: (message number, words)."""
 
 
 class DialoguePlayer:
-    """A fresh memory that holds one dialogue's pictures."""
+    """A new session that holds one dialogue's pictures. Use it in a `with` block.
+
+    Args:
+        folder: The folder that the pictures' paths start from.
+        dialogue: The dialogue to play. Each of its objects needs a picture.
+        models: The encoders.
+        settings: The session's settings.
+        ranker: Takes the place of the default ranker.
+        dialogue_models: Take the place of the mention finder and describer that the settings name.
+
+    Attributes:
+        ids: The session's ID for each of the dialogue's object IDs.
+    """
 
     def __init__(
         self,
@@ -51,11 +70,17 @@ class DialoguePlayer:
         self.session.close()
 
     def among(self, turn: Message, reduced: bool) -> list[int]:
+        """The session's IDs of the candidates: with `reduced` those of `turn`, otherwise all."""
         in_play = turn.candidates if reduced and turn.candidates is not None else self.ids
         return [self.ids[each] for each in in_play]
 
     def play(self, reduced: bool, taught: bool) -> Iterator[Resolved]:
-        """Mentions of one object are grounded in order. Any other message is only heard."""
+        """Ground each mention of one object, in order. A message with none is only heard.
+
+        Args:
+            reduced: Offer only each turn's own candidates.
+            taught: Tell the session the true object after each mention.
+        """
         for number, turn in enumerate(self.dialogue.turns):
             if not (marked := singles(turn)):
                 self.session.hear(turn.text, turn.speaker)
@@ -69,7 +94,10 @@ class DialoguePlayer:
                     self.session.correct(answer.id, self.ids[each.targets[0]])
 
     def retrieve(self, descriptions: Sequence[str], reduced: bool) -> Iterator[Resolved]:
-        """The paper's protocol: a description for each mention, each grounded on its own."""
+        """Ground one description for each mention of one object, on its own, as the paper does.
+
+        No guess is stored. With `reduced`, only each turn's own candidates are offered.
+        """
         marked = [(turn, each) for turn in self.dialogue.turns for each in singles(turn)]
         for (turn, each), text in zip(marked, descriptions, strict=True):
             answer = self.session.ground(text, among=self.among(turn, reduced), learn=False)
@@ -81,4 +109,5 @@ class DialoguePlayer:
 
 
 def singles(turn: Message) -> list[Marked]:
+    """The message's mentions that refer to exactly one object."""
     return [each for each in turn.mentions if len(each.targets) == 1]

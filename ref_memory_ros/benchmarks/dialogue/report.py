@@ -45,6 +45,7 @@ _PAPER_COLUMNS = {
 
 
 def dialogue_tables(figures: Mapping[str, Any]) -> Iterator[Table]:
+    """Yield a table for each part of the figures that `DialogueBenchmark.run` gave."""
     yield _session(figures)
     if "descriptions" in figures:
         yield from (_descriptions(figures["descriptions"], each) for each in _PAPER_COLUMNS)

@@ -29,7 +29,10 @@ _ANYWHERE = frozenset(words("person man woman child hand table wall room kitchen
 
 
 def made_up(episode: Episode, kinds: Sequence[str], count: int, rng: random.Random) -> list[Turn]:
-    """Short requests for kinds that no label or turn of the episode names."""
+    """Make `count` short requests for those `kinds` that no label or turn of the episode names.
+
+    There are none if the episode names every kind.
+    """
     absent = [kind for kind in kinds if singular(kind) not in _words_of(episode)]
     return [
         Turn(text=rng.choice(_FORMS).format(kind=rng.choice(absent), colour=rng.choice(COLOURS)))
@@ -40,7 +43,7 @@ def made_up(episode: Episode, kinds: Sequence[str], count: int, rng: random.Rand
 def borrowed(
     episode: Episode, others: Sequence[Episode], count: int, rng: random.Random
 ) -> list[Turn]:
-    """Real expressions from other episodes, naming only kinds that this one never does."""
+    """Draw up to `count` real expressions from `others` that name only kinds this episode lacks."""
     known, own = frozenset(map(singular, KINDS)), _words_of(episode) | _ANYWHERE
     turns = [
         Turn(text=turn.text)

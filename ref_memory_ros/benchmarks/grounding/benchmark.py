@@ -26,11 +26,24 @@ CURVE = ("0", "1", "2", "3", "4", "5+")
 
 
 class GroundingBenchmark:
+    """Scores grounding methods on sets of episodes.
+
+    Args:
+        sets: The episodes to score, as `read_playable` gives them.
+        models: The encoders.
+        seed: Seeds the shuffles, the simulated users and the bootstrap.
+    """
+
     def __init__(self, sets: Sequence[Playable], models: ModelSet, seed: int) -> None:
         self._sets, self._models, self._seed = sets, models, seed
 
     def run(self, methods: Mapping[str, Method], in_depth: Iterable[str] = ()) -> Figures:
-        """Table 2 for every method, and for those named `in_depth` all the other trials."""
+        """Measure each method as in Roy et al.'s Table 2, and give figures for `grounding_tables`.
+
+        Args:
+            methods: The methods, by name.
+            in_depth: The names of those that are also played under all the other conditions.
+        """
         return {
             "seed": self._seed,
             "across_users": ACROSS_USERS,

@@ -21,7 +21,15 @@ _PROBES = 10
 
 
 class Conditions:
-    """Each trial starts every episode with an empty memory."""
+    """Plays one set with one method. Each condition starts every episode with an empty memory.
+
+    Args:
+        data: The episodes.
+        method: Gives the ranker for each episode.
+        models: The encoders.
+        seed: Seeds each episode's random choices, together with the episode's ID.
+        quiet: Show no progress bar.
+    """
 
     def __init__(
         self, data: DataSet, method: Method, models: ModelSet, seed: int, quiet: bool = False
@@ -30,10 +38,12 @@ class Conditions:
         self._quiet = quiet
 
     def in_order(self, user: User = TEACHER) -> Iterator[Outcome]:
+        """Play the turns as they were said, with `user` giving the feedback."""
         for episode, player, rng in self._players("in order"):
             yield from player.play(episode.turns, user, rng)
 
     def shuffled(self) -> list[Outcome]:
+        """Play each episode's turns in a random order, and teach the true object after each."""
         return [
             outcome
             for episode, player, rng in self._players("shuffled")
@@ -41,7 +51,7 @@ class Conditions:
         ]
 
     def said_twice(self) -> list[tuple[Outcome, Outcome]]:
-        """Each command is repeated at once, with no correction in between."""
+        """Repeat each command at once, with no correction in between, and give both outcomes."""
         pairs = []
         for episode, player, rng in self._players("said twice"):
             for turn in episode.turns:
@@ -50,9 +60,9 @@ class Conditions:
         return pairs
 
     def across_users(self) -> Iterator[Outcome]:
-        """Strangers teach a whole episode; then this one is asked, and none of it is stored.
+        """Let other people teach a whole episode, and then ask this one's turns without learning.
 
-        Empty where speakers are unknown, or no two episodes have the same objects.
+        Nothing is yielded where speakers are unknown, or no two episodes have the same objects.
         """
         others = {
             each: other for each in self._data.episodes if (other := self._episode_of_others(each))
@@ -71,7 +81,11 @@ class Conditions:
                     yield player.ask(turn, learn=False)
 
     def absent(self, taught: bool) -> dict[str, list[Outcome]]:
-        """Requests for kinds that are not there: the same ones, with the history or without."""
+        """Ask for kinds of thing that are not there, and give the outcomes by source.
+
+        The sources are `made_up` and `borrowed`. With `taught`, the episode's own turns are taught
+        first. The requests are the same either way.
+        """
         found: dict[str, list[Outcome]] = {"made_up": [], "borrowed": []}
         for episode, player, rng in self._players("absent kinds"):
             others = [each for each in self._data.episodes if each.group != episode.group]

@@ -16,17 +16,24 @@ Fit = Callable[[Sequence[DataSet]], Ranker]
 
 @dataclass(frozen=True)
 class Method:
+    """A grounding method that is ready to be scored.
+
+    Attributes:
+        ranker_for: Gives the ranker to use on an episode.
+        fitting: What its weights have seen, in words for the report.
+    """
+
     ranker_for: Callable[[Episode], Ranker]
     fitting: str
-    """What its weights have seen, in words."""
 
 
 def fixed(ranker: Ranker, fitting: str) -> Method:
+    """A method that uses one ranker on every episode. `fitting` says what its weights have seen."""
     return Method(lambda _: ranker, fitting)
 
 
 def assign_folds(sets: Sequence[DataSet], folds: int, seed: int) -> dict[str, int]:
-    """The fold of each group. Every set is spread evenly over the folds."""
+    """Give each group of episodes a fold, from 0. Every set is spread evenly over the folds."""
     fold_of: dict[str, int] = {}
     for each in sets:
         groups = sorted({episode.group for episode in each.episodes} - fold_of.keys())
@@ -37,7 +44,17 @@ def assign_folds(sets: Sequence[DataSet], folds: int, seed: int) -> dict[str, in
 
 
 def cross_validated(sets: Sequence[DataSet], fit: Fit, folds: int, seed: int) -> Method:
-    """One model a fold, fitted to the other folds of all the sets together."""
+    """A method with one ranker a fold, fitted to the other folds of all the sets together.
+
+    Args:
+        sets: The episodes that will be scored.
+        fit: Trains a ranker on the sets that it is given.
+        folds: How many folds to make. There are never more folds than groups.
+        seed: Seeds the assignment of groups to folds.
+
+    Raises:
+        InputError: There are fewer than two groups of episodes.
+    """
     fold_of = assign_folds(sets, folds, seed)
     folds = min(folds, len(fold_of))
     if folds < 2:

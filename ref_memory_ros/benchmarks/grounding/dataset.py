@@ -13,13 +13,27 @@ from ref_memory_ros.core.text import clean
 
 @dataclass(frozen=True)
 class Playable(DataSet):
+    """Those episodes of a folder that can be played and scored.
+
+    Attributes:
+        name: The folder's name in reports, or its whole path if another folder has that name.
+        skipped: How many episodes were left out, by reason.
+    """
+
     name: str
     skipped: dict[str, int]
-    """How many episodes were left out, by reason."""
 
 
 def read_playable(folders: Sequence[Path]) -> list[Playable]:
-    """An object with `"image": null` costs its episode; a file that is missing is an error."""
+    """Read each folder once, and leave out the episodes that cannot be scored.
+
+    Those are the ones with an object whose `image` is null, with fewer than two objects, or with no
+    turn that has a target.
+
+    Raises:
+        InputError: A folder is unreadable or has no episode left, an image file is missing, an
+            object's ID repeats, or a turn has a target but no text.
+    """
     folders = list(dict.fromkeys(folder.expanduser().resolve() for folder in folders))
     names = Counter(folder.name for folder in folders)
     return [_read(each, each.name if names[each.name] == 1 else str(each)) for each in folders]

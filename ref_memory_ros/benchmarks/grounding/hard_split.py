@@ -36,24 +36,41 @@ _NOUNS = frozenset(map(singular, KINDS)) - frozenset(COLOURS)
 
 @dataclass(frozen=True)
 class Split:
+    """The training episodes and test questions of the STANDARD and HARD splits.
+
+    Attributes:
+        held_out: Nouns that no expression in `hard_training` contains.
+        hard_training: The episodes outside the test groups that use none of those nouns.
+        standard_training: As many episodes, drawn without regard to the nouns.
+        test: The questions from the test groups.
+        hard_test: The part of `test` whose query has a held-out head noun.
+    """
+
     held_out: frozenset[str]
-    """Nouns that no expression in `hard_training` contains."""
     hard_training: Sequence[Episode]
     standard_training: Sequence[Episode]
-    """As many episodes, drawn without regard to the nouns."""
     test: Sequence[LabelledQuestion]
     hard_test: Sequence[LabelledQuestion]
-    """The part of `test` whose query has a held-out head noun."""
 
 
 def head_noun(phrase: str) -> str | None:
-    """The last known kind of thing before the first preposition or clause."""
+    """The last known kind of thing before the first preposition or clause, in the singular.
+
+    It is None if that part of the phrase names no known kind, or names a person.
+    """
     opening = takewhile(lambda word: word not in _LINKS, words(phrase))
     nouns = [noun for noun in map(singular, opening) if noun in _NOUNS or noun in _PEOPLE]
     return nouns[-1] if nouns and _PEOPLE.isdisjoint(nouns) else None
 
 
 def split(episodes: Sequence[Episode], seed: int) -> Split:
+    """Keep a fifth of the groups for testing, and hold out nouns that head half of their queries.
+
+    Only queries with a known head noun count towards that half.
+
+    Raises:
+        InputError: The episodes are too few or too alike to hold any noun out.
+    """
     rng = random.Random(seed)
     groups = sorted({episode.group for episode in episodes})
     tested = set(rng.sample(groups, round(_TEST_SHARE * len(groups))))
@@ -76,7 +93,18 @@ def split(episodes: Sequence[Episode], seed: int) -> Split:
 
 
 def run(episodes: Sequence[Episode], methods: Mapping[str, FitText], seed: int) -> dict[str, Any]:
-    """`hard_nouns_seen` is the STANDARD model on HARD's queries: only the training differs."""
+    """Train and score each text-only method on both splits, and give figures for `hard_tables`.
+
+    `hard_nouns_seen` is the STANDARD model on HARD's queries, so that only the training differs.
+
+    Args:
+        episodes: The episodes to split. They need no pictures.
+        methods: By name, a function that trains a scorer on episodes.
+        seed: Seeds the split and the bootstrap.
+
+    Raises:
+        InputError: The episodes cannot be split.
+    """
     parts, results = split(episodes, seed), {}
     for name, fit in tqdm(methods.items(), desc="methods", leave=False, disable=None):
         standard, hard = fit(parts.standard_training), fit(parts.hard_training)

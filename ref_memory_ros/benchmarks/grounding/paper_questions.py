@@ -14,18 +14,31 @@ _HAS_A_PAST = 0.47
 
 @dataclass(frozen=True, eq=False)
 class Question:
+    """A referring expression, and what is known of each candidate object.
+
+    Attributes:
+        query: The expression to ground.
+        pasts: For each candidate, one past expression, or None if it has none.
+        looks: A row for each candidate with its picture's embedding. None without pictures.
+    """
+
     query: str
     pasts: tuple[str | None, ...]
-    """One for each candidate."""
     looks: Floats | None = None
-    """A picture's embedding for each candidate."""
 
 
 @dataclass(frozen=True, eq=False)
 class LabelledQuestion:
+    """A question with its answer.
+
+    Attributes:
+        question: What a model is shown.
+        target: The index of the candidate that was meant.
+        group: Its episode's group, which splits and the bootstrap keep together.
+    """
+
     question: Question
     target: int
-    """The index of the candidate that was meant."""
     group: str
 
 
@@ -34,6 +47,7 @@ Scorer = Callable[[Sequence[Question]], Sequence[Floats]]
 
 
 def phrases_by_object(episode: Episode) -> dict[str, list[str]]:
+    """The referring phrases of the episode's turns, in order, by the ID of their target."""
     said: dict[str, list[str]] = {}
     for turn in episode.turns:
         if turn.target is not None:
@@ -42,7 +56,10 @@ def phrases_by_object(episode: Episode) -> dict[str, list[str]]:
 
 
 def text_questions(episodes: Sequence[Episode], seed: int) -> Iterator[LabelledQuestion]:
-    """Every expression as a query. Each object may get another of its expressions as its past."""
+    """Make a question of every expression. Each object may get another of its own as its past.
+
+    An episode in which fewer than two objects are referred to gives none.
+    """
     for episode in episodes:
         rng, said = random.Random(f"{seed} {episode.id}"), phrases_by_object(episode)
         if len(said) < 2:

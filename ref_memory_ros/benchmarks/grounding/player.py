@@ -19,10 +19,15 @@ _picture = lru_cache(maxsize=512)(read_picture)
 
 @dataclass(frozen=True)
 class User:
+    """How a simulated user gives feedback.
+
+    Attributes:
+        confirms: Whether the user teaches the true object after every turn, right or wrong.
+        corrects: Otherwise, the share of errors and questions after which the user does.
+    """
+
     confirms: bool = True
-    """Teaches the true object after every turn, right or wrong."""
     corrects: float = 1.0
-    """Otherwise: the share of errors and questions after which it does."""
 
 
 TEACHER, HALF_CORRECTING, SILENT = User(), User(False, 0.5), User(False, 0.0)
@@ -30,25 +35,47 @@ TEACHER, HALF_CORRECTING, SILENT = User(), User(False, 0.5), User(False, 0.0)
 
 @dataclass(frozen=True)
 class Outcome:
+    """The robot's answer to one turn, beside the truth.
+
+    Attributes:
+        group: The episode's group.
+        turn: What was asked.
+        answer: What the session made of it.
+        target_id: The session's ID of the object that was meant. None if it is not there.
+        past_expressions: How many earlier turns had this target.
+    """
+
     group: str
     turn: Turn
     answer: Answer
     target_id: int | None
-    """None when what was asked for is not there."""
     past_expressions: int
-    """How many earlier turns had this target."""
 
     @property
     def is_right(self) -> bool:
+        """Whether the target is ranked first, even if the robot did not act on that."""
         return bool(self.answer.ranking) and self.answer.ranking[0][0] == self.target_id
 
     @property
     def acted(self) -> bool:
+        """Whether the robot chose an object, and neither asked nor refused."""
         return self.answer.status == "grounded"
 
 
 class EpisodePlayer:
-    """A fresh memory holding one episode's objects. Labels reach it only as corrections."""
+    """A new session that holds one episode's objects. Use it in a `with` block.
+
+    The labels reach the session only as corrections.
+
+    Args:
+        folder: The folder that the pictures' paths start from.
+        episode: Gives the objects.
+        models: The encoders.
+        ranker: The ranker under test.
+
+    Raises:
+        InputError: An object has no image, or its image cannot be read.
+    """
 
     def __init__(self, folder: Path, episode: Episode, models: ModelSet, ranker: Ranker) -> None:
         self.session = Session(None, Settings(), models, ranker, clock=lambda: 0.0)
@@ -68,6 +95,11 @@ class EpisodePlayer:
         self.session.close()
 
     def play(self, turns: Sequence[Turn], user: User, rng: random.Random) -> Iterator[Outcome]:
+        """Yield the outcome of each turn that has a target. The other turns are only heard.
+
+        `user` gives feedback when the next outcome is asked for, and `rng` decides which errors
+        that user corrects.
+        """
         for turn in turns:
             if turn.target is None:
                 self.session.hear(turn.text, turn.speaker)
@@ -80,6 +112,7 @@ class EpisodePlayer:
             self._past[turn.target] += 1
 
     def ask(self, turn: Turn, learn: bool = True) -> Outcome:
+        """Ground one turn and give no feedback. With `learn` off, the guess is not stored."""
         among = turn.candidates and [self._ids[each] for each in turn.candidates]
         answer = self.session.ground(turn.text, turn.speaker, among or None, learn=learn)
         target = turn.target or ""
@@ -89,9 +122,10 @@ class EpisodePlayer:
 
 
 def is_scored(episode: Episode) -> bool:
-    """With a single object there is nothing to get wrong."""
+    """Whether the episode has two or more objects. With one there is nothing to get wrong."""
     return len(episode.objects) > 1
 
 
 def shuffled(episode: Episode, rng: random.Random) -> list[Turn]:
+    """The episode's turns in a random order."""
     return rng.sample(episode.turns, len(episode.turns))

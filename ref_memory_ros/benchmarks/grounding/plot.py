@@ -16,7 +16,11 @@ _MOST_WITH_BANDS = 4
 
 
 def check_plot_file(path: Path) -> None:
-    """Refuse now what could not be written after a long run."""
+    """Make the plot's folder, and refuse now a file that could not be written after a long run.
+
+    Raises:
+        InputError: `path` is a folder, or Matplotlib knows no format by its suffix.
+    """
     formats = FigureCanvasBase.get_supported_filetypes()
     if path.suffix[1:].lower() not in formats or path.is_dir():
         raise InputError(f"Cannot draw into {path}. Name a file that ends in .png, .svg or .pdf.")
@@ -24,7 +28,10 @@ def check_plot_file(path: Path) -> None:
 
 
 def plot_accuracy(figures: Mapping[str, Any], path: Path) -> None:
-    """A panel for each set, and a line for each method."""
+    """Draw the figures of `GroundingBenchmark.run` into the file `path`.
+
+    There is a panel for each set, and a line for each method.
+    """
     sets, methods = figures["sets"], figures["methods"]
     figure = Figure(figsize=(2.2 + 3.8 * len(sets), 4.2), layout="constrained")
     panels = figure.subplots(1, len(sets), sharey=True, squeeze=False)[0]

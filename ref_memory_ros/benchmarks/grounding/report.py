@@ -43,6 +43,7 @@ _SPLITS = {
 
 
 def show(parts: Iterable[RenderableType]) -> None:
+    """Print tables and text on standard output."""
     console = Console()
     if not console.is_terminal:
         console.width = 130  # A file has room for each row on one line.
@@ -51,7 +52,7 @@ def show(parts: Iterable[RenderableType]) -> None:
 
 
 def cell(figure: Estimate | None) -> str:
-    """Per cent, with its interval."""
+    """Write an estimate in per cent, with its interval if it has one, or "n/a" with no value."""
     if figure is None or figure["value"] is None:
         return "n/a"
     value, low, high = figure["value"], figure["low"], figure["high"]
@@ -61,7 +62,10 @@ def cell(figure: Estimate | None) -> str:
 
 
 def accuracy_table(title: str, rows: Mapping[str, Mapping[str, Estimate | None]]) -> Table:
-    """A row for each method. All are scored on the same turns, so counts head the columns."""
+    """A table with a row for each method, from `rows[method][column]`.
+
+    All methods are scored on the same turns, so the counts head the columns.
+    """
     columns = next(iter(rows.values()))
     heads = [f"{name}\nn={each['count'] if each else 0}" for name, each in columns.items()]
     table = Table(Column("method", no_wrap=True), *heads, title=Text(title), title_justify="left")
@@ -71,6 +75,7 @@ def accuracy_table(title: str, rows: Mapping[str, Mapping[str, Estimate | None]]
 
 
 def grounding_tables(figures: Mapping[str, Any]) -> Iterator[RenderableType]:
+    """Yield the text and tables that report the figures of `GroundingBenchmark.run`."""
     yield Text("Per cent, with 95% intervals from a bootstrap over groups.")
     for name, method in figures["methods"].items():
         yield Text(f"{name}: {method['fitting']}.")
@@ -96,6 +101,7 @@ def grounding_tables(figures: Mapping[str, Any]) -> Iterator[RenderableType]:
 
 
 def hard_tables(figures: Mapping[str, Any]) -> Iterator[RenderableType]:
+    """Yield the text and tables that report the figures of `hard_split.run`."""
     yield Text(
         "Top-1 by past expressions for the target, in per cent, with 95% intervals from a "
         f"bootstrap over groups. Each split trains on {figures['training_episodes']} episodes.\n"

@@ -11,11 +11,12 @@ SCALE = 100.0
 
 
 class VisionRanker:
-    """The cosine of the phrase and each picture, and nothing else."""
+    """Ranks by the cosine of each picture and the phrase, as `captions` embeds it, and no more."""
 
     def __init__(self, captions: TextVectors) -> None:
         self._captions = captions
 
     def rank(self, request: Request) -> Scores:
+        """A probability for each candidate: the softmax of the scaled cosines."""
         looks = np.array([candidate.looks for candidate in request.candidates], dtype=float)
         return Scores(softmax(SCALE * looks @ self._captions.of(request.mention.phrase)))

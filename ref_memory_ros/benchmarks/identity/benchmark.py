@@ -48,7 +48,14 @@ _NAME = "my lucky one"
 
 @dataclass(frozen=True, eq=False)
 class PerceivedFrame:
-    """What perception made of a step, beside the truth."""
+    """What perception made of an `EventFrame`, beside the truth.
+
+    Attributes:
+        tracked: Perception's tracks.
+        boxes: The true box of each visible item, by name, in pixels.
+        event: The event that this frame ends. It is empty while the event is still going on.
+        subjects: The names of the items that the event was about.
+    """
 
     tracked: TrackedFrame
     boxes: Mapping[str, Box]
@@ -61,7 +68,12 @@ Episode = tuple[Sequence[str], Iterable[PerceivedFrame]]
 
 
 class Tally:
-    """Counts, by event, what became of the subjects' IDs."""
+    """Counts what became of the IDs of the items that events were about.
+
+    Attributes:
+        counts: By event, how many were `kept`, `wrong`, `new_id`, `unseen` or `uncertain`, and
+            `all` of them.
+    """
 
     def __init__(self) -> None:
         self.counts: dict[str, Counter[str]] = defaultdict(Counter)
@@ -69,10 +81,15 @@ class Tally:
         self._owners: dict[int, str] = {}
 
     def start_episode(self) -> None:
+        """Forget which item has which ID, and keep the counts."""
         self._last, self._owners = {}, {}
 
     def add(self, perceived: PerceivedFrame, found: Mapping[str, SeenObject | Track]) -> None:
-        """An ID belongs to the first item that had it."""
+        """Count the outcome for each subject of the frame's event.
+
+        `found` has the object or track that covers each item, by the item's name. An ID belongs to
+        the first item that had it.
+        """
         for name in perceived.subjects:
             thing = found.get(name)
             if thing is None:
@@ -89,6 +106,7 @@ class Tally:
             self._owners.setdefault(thing.id, name)
 
     def figures(self) -> dict[str, Any]:
+        """The share of each outcome among reappearances, and of arrivals that took a known ID."""
         again = {key: row for key, row in self.counts.items() if key not in ("start", "arrival")}
         total, arrivals = sum(again.values(), Counter[str]()), self.counts["arrival"]
         return {
@@ -110,7 +128,18 @@ def _first_event(perceived: PerceivedFrame) -> str:
 def episodes(
     seed: int, events: int, scans: Sequence[Item], settings: Settings, models: ModelSet
 ) -> Iterator[Episode]:
-    """Episodes until `events` have happened, then those with twins. Use each up before the next."""
+    """Yield episodes at new tables, and then some with twins. Use each up before the next.
+
+    Args:
+        seed: Seeds the objects, their places and the order of events.
+        events: At least this many happen before the twins. Each 50 bring one episode with twins.
+        scans: The items to draw from. If there are none, items are generated.
+        settings: Perception's settings.
+        models: Perception's models.
+
+    Raises:
+        InputError: There are too few scans, or they do not fit on the table together.
+    """
     if scans and len(scans) < ON_TABLE:
         raise InputError(f"There are {len(scans)} objects; the benchmark needs {ON_TABLE}.")
     random, happened = np.random.default_rng(seed), Counter[bool]()
@@ -146,6 +175,11 @@ def episodes(
 
 
 def score(played: Iterable[Episode], settings: Settings, models: ModelSet) -> dict[str, Any]:
+    """Show each episode to a new memory, and give the rates at which IDs were kept or confused.
+
+    The same rates for the tracker's own IDs are under `tracker_alone`. The episodes with twins are
+    counted apart, under `twins`.
+    """
     memory, tracker, twin_counts, events = Tally(), Tally(), Counter[str](), 0
     for twins, frames in played:
         memory.start_episode()
@@ -172,7 +206,7 @@ def score(played: Iterable[Episode], settings: Settings, models: ModelSet) -> di
 def _shown_to_memory(
     frames: Iterable[PerceivedFrame], settings: Settings, models: ModelSet
 ) -> Iterator[tuple[Session, PerceivedFrame]]:
-    """Shows each moment to a memory on disk, and yields those that end an event."""
+    """Show each frame to a memory on disk, and yield those that end an event."""
     now_s = 0.0
     with tempfile.TemporaryDirectory() as folder:
         start = partial(Session, Path(folder, "memory.db"), settings, models, clock=lambda: now_s)

@@ -29,14 +29,20 @@ _FRAME_S = 0.5
 
 @dataclass(frozen=True, eq=False)
 class EventFrame:
-    """One frame. All but `frame` is for scoring, and never reaches the product."""
+    """One frame of an event. All but `frame` is for scoring, and never reaches the product.
+
+    Attributes:
+        frame: What the camera sees.
+        boxes: The true box of each visible item, by name, in pixels. Only an event's last frame has
+            them.
+        event: The event that this frame ends. It is empty while the event is still going on.
+        subjects: The names of the items that the event was about.
+    """
 
     frame: Frame
     boxes: Mapping[str, Box] = field(default_factory=dict)
     event: str = ""
-    """Empty while the event is still going on."""
     subjects: Sequence[str] = ()
-    """The items that the event was about."""
 
 
 def _screen() -> Item:
@@ -45,7 +51,15 @@ def _screen() -> Item:
 
 
 class TableEvents:
-    """The first few items start on the table. Each event is a method that yields its steps."""
+    """A simulated table on which things happen. Each event is a method that yields its frames.
+
+    Args:
+        items: The first `ON_TABLE` start on the table, and the others can arrive later.
+        seed: Seeds the places and every random choice.
+
+    Raises:
+        InputError: The first items do not fit on the table.
+    """
 
     def __init__(self, items: Sequence[Item], seed: int) -> None:
         spares = [*items[ON_TABLE:], _screen()]
@@ -56,7 +70,10 @@ class TableEvents:
         self._stamp_s = 0.0
 
     def play(self, events: Sequence[str]) -> Iterator[EventFrame]:
-        """An event for which the table has no room is left out."""
+        """Yield a `start` frame and the frames of each named event, and then close the world.
+
+        An event for which the table has no room is left out.
+        """
         with self.world:
             yield self._step("start", self.world.shown())
             for event in events:
@@ -65,28 +82,32 @@ class TableEvents:
                     yield from happen()
 
     def arrival(self) -> Iterator[EventFrame]:
-        """One thing leaves first, so that there is always a known ID to take."""
+        """A new thing arrives. Another leaves first, so that there is always a known ID to take."""
         if self._to_come:
             yield from self._replace(self._to_come.pop(0), "arrival")
 
     def long_absence(self) -> Iterator[EventFrame]:
+        """A thing that left to make room for another comes back, and one leaves in its turn."""
         if self._away:
             name = self._away.pop(int(self._random.integers(len(self._away))))
             yield from self._replace(name, "long_absence")
 
     def leave_and_return(self) -> Iterator[EventFrame]:
+        """One thing is taken away, and put back where it was."""
         name = self._any()
         yield from self._hide([name])
         self.world.show(name)
         yield self._step("leave_and_return", [name])
 
     def move_while_hidden(self) -> Iterator[EventFrame]:
+        """One thing is taken away, and put back somewhere else."""
         name = self._any()
         yield from self._hide([name])
         self.world.move(name)
         yield self._step("move_while_hidden", [name])
 
     def swap_while_hidden(self) -> Iterator[EventFrame]:
+        """Two things are taken away, and put back in each other's places."""
         names = self._random.permutation(self.world.shown())[:2].tolist()
         yield from self._hide(names)
         for name in names:
@@ -95,6 +116,7 @@ class TableEvents:
         yield self._step("swap_while_hidden", names)
 
     def shuffle_while_hidden(self) -> Iterator[EventFrame]:
+        """Everything is taken away, and put back in new places."""
         names = self.world.shown()
         yield from self._hide(names)
         for name in names:
@@ -102,22 +124,27 @@ class TableEvents:
         yield self._step("shuffle_while_hidden", names)
 
     def turn(self) -> Iterator[EventFrame]:
+        """One thing is turned about the vertical by 45 degrees or more."""
         name = self._any()
         self.world.turn(name, self._random.uniform(0.25, 1.75) * np.pi)
         yield self._step("turn", [name])
 
     def light(self) -> Iterator[EventFrame]:
+        """The light changes its direction, brightness and colour."""
         self.world.change_light()
         yield self._step("light", self.world.shown())
 
     def camera(self) -> Iterator[EventFrame]:
+        """The camera moves by a few centimetres."""
         self.world.move_camera()
         yield self._step("camera", self.world.shown())
 
     def restart_perception(self) -> Iterator[EventFrame]:
+        """Everything moves unseen. The caller is to restart perception before this frame."""
         yield self._rearranged("restart_perception")
 
     def restart_grounding(self) -> Iterator[EventFrame]:
+        """Everything moves unseen. The caller is to reopen the memory before this frame."""
         yield self._rearranged("restart_grounding")
 
     def occlusion(self) -> Iterator[EventFrame]:

@@ -20,17 +20,25 @@ CAN_START_A_PICK: frozenset[Kind] = frozenset({"fetch", "correct", "other", "con
 
 
 class LabelledUtterance(BaseModel):
+    """Something that a person might say, and the kind of intent that it has."""
+
     text: str
     intent: Kind
 
 
 def read_utterances(split: Split) -> list[LabelledUtterance]:
+    """Read one split of the utterances that ship with the package."""
     return read_json_lines(
         Path(__file__).with_name("utterances") / f"{split}.jsonl", LabelledUtterance
     )
 
 
 def score(utterances: list[LabelledUtterance], reader: IntentReader) -> dict[str, float]:
+    """Measure the share of utterances that `reader` gives the right kind of intent.
+
+    `false_picks` counts the refusals and small talk that were read as something that can start a
+    pick, out of `declines_and_chat`.
+    """
     pairs = [(line.intent, reader.read(line.text).kind) for line in utterances]
     harmless = [parsed for meant, parsed in pairs if meant in ASKS_FOR_NO_PICK]
     return {
@@ -42,6 +50,7 @@ def score(utterances: list[LabelledUtterance], reader: IntentReader) -> dict[str
 
 
 def misses(utterances: list[LabelledUtterance], reader: IntentReader) -> list[dict[str, str]]:
+    """Each utterance that `reader` gets wrong: its `text`, and the kinds `meant` and `parsed`."""
     return [
         {"text": line.text, "meant": line.intent, "parsed": parsed}
         for line in utterances

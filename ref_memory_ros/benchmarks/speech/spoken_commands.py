@@ -37,20 +37,41 @@ _NAMES += ("my lab {}", "the Oaxaca {}", "the doohickey", "the spare {}", "Grand
 
 @dataclass(frozen=True)
 class LaidTable:
+    """A simulated table, and what is said about its items.
+
+    Attributes:
+        frame: What the camera sees.
+        masks: The pixels of each visible item, by the item's name.
+        names: The name that is taught, for those items that get one.
+        commands: The command that asks for each item.
+    """
+
     frame: Frame
     masks: dict[str, NDArray[np.bool_]]
     names: dict[str, str]
-    """The name that is taught, by item."""
     commands: dict[str, str]
 
 
 @dataclass(frozen=True)
 class SpokenTrial:
+    """One command in one voice.
+
+    Attributes:
+        voice: The Piper voice that spoke.
+        said: The command's text.
+        heard: The transcript, from a recogniser that was given the taught names.
+        outcome: `right`, `wrong`, `question` or `nothing`.
+        typed_outcome: The outcome when the same command is typed.
+        name: The taught name that the command uses. It is empty for a description.
+        heard_unbiased: The transcript without the taught names. It is empty for a description.
+        has_false_name: Whether the transcript has a taught name that was not said.
+        hearing_s: The CPU time that the transcript took.
+    """
+
     voice: str
     said: str
     heard: str
     outcome: str
-    """right, wrong, question, or nothing."""
     typed_outcome: str
     name: str
     heard_unbiased: str
@@ -59,6 +80,7 @@ class SpokenTrial:
 
 
 def run(settings: HearingSettings, scenes: int, seed: int) -> dict[str, object]:
+    """Speak the commands of `scenes` seeded tables in every voice, and summarise the trials."""
     with tempfile.TemporaryDirectory() as folder:
         tables = (lay_table(seed * scenes + number) for number in range(scenes))
         each = (trial for table in tables for trial in _play(table, settings, Path(folder)))
@@ -67,6 +89,8 @@ def run(settings: HearingSettings, scenes: int, seed: int) -> dict[str, object]:
 
 
 def summarise(trials: list[SpokenTrial]) -> dict[str, object]:
+    """The shares of commands that reached the right object, counts of errors, and each failure."""
+
     def share(outcomes: list[str]) -> float:
         return outcomes.count("right") / len(outcomes)
 
@@ -95,6 +119,7 @@ def summarise(trials: list[SpokenTrial]) -> dict[str, object]:
 
 
 def lay_table(seed: int) -> LaidTable:
+    """Render a table of five generated objects, name two, and write a command for each."""
     rng, items = random.Random(seed), generate_items(seed, _OBJECTS)
     with World(items, seed, depth_noise_m=0.002) as world:
         frame, masks = world.frame(), world.masks()

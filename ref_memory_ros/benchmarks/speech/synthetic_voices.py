@@ -13,13 +13,19 @@ VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 
 
 def download_voice(voice: str) -> tuple[Path, Path]:
-    """The model and its configuration, from the local cache if they are there."""
+    """The paths of a voice's model and configuration. They are fetched unless they are cached."""
     stem = f"en/{voice.replace('-', '/')}/{voice}"
     return hub_file(_REPOSITORY, f"{stem}.onnx"), hub_file(_REPOSITORY, f"{stem}.onnx.json")
 
 
 def speak(text: str, voice: str, path: Path) -> Path:
-    """Write a WAV file. The voice's random variation is off, so the same text sounds the same."""
+    """Write `text` in one of the `VOICES` as a WAV file, and give its `path` back.
+
+    The voice's random variation is off, so the same text sounds the same.
+
+    Raises:
+        ModelError: Piper is not installed, or the voice cannot be loaded.
+    """
     speaker = _load(voice)
     from piper import SynthesisConfig
 

@@ -13,11 +13,18 @@ from ref_memory_ros.speech.audio import read_sound
 
 
 class Clip(BaseModel):
+    """A line of clips.jsonl: a sound file's path from that folder, and the words said in it."""
+
     audio: str
     transcript: str | None = None
 
 
 def run(folder: Path, settings: HearingSettings) -> dict[str, object]:
+    """Transcribe the clips in `folder`/clips.jsonl that have a transcript, and score the words.
+
+    Raises:
+        InputError: The list or a clip cannot be read, or no clip has a transcript.
+    """
     clips = [clip for clip in read_json_lines(folder / "clips.jsonl", Clip) if clip.transcript]
     if not clips:
         raise InputError(f"No line of {folder / 'clips.jsonl'} has a transcript.")
@@ -28,7 +35,10 @@ def run(folder: Path, settings: HearingSettings) -> dict[str, object]:
 
 
 def score(said: list[str], heard: list[str]) -> dict[str, float]:
-    """Both sides go through Whisper's normaliser, under which "ten" and "10" are one word."""
+    """The word error rate of each `heard` text against its `said` one, pooled over all words.
+
+    Both sides go through Whisper's normaliser, under which "ten" and "10" are one word.
+    """
     normalise = EnglishTextNormalizer({})
     said, heard = list(map(normalise, said)), list(map(normalise, heard))
     return {

@@ -23,13 +23,19 @@ _REMEDY = "Install the 'yolo' extra."
 
 
 def download_processors() -> None:
-    """The files that the libraries' own pre-processing needs, and ours does not."""
+    """Fetch the files that the libraries' own pre-processing needs, and ours does not."""
     hub_file(detr.NAME, "preprocessor_config.json")
     for file in ("preprocessor_config.json", "tokenizer_config.json", "special_tokens_map.json"):
         hub_file(siglip.NAME, file)
 
 
 class YoloBaseline:
+    """Ultralytics' own detection and tracking, with these `weights`, on the runtime's device.
+
+    Raises:
+        ModelError: Ultralytics is not installed.
+    """
+
     def __init__(self, runtime: Runtime, weights: Path) -> None:
         with loading("the YOLO baseline", _REMEDY):
             import ultralytics
@@ -37,12 +43,19 @@ class YoloBaseline:
         self._model, self._device = ultralytics.YOLO(weights), runtime.device
 
     def track(self, frame: Frame) -> list[Detection]:
+        """The tracked boxes in the next frame of a clip."""
         (found,) = self._model.track(_bgr(frame), persist=True, device=self._device, verbose=False)
         return _tracked(found.boxes.data.tolist() if found.boxes.is_track else [], found.names)
 
 
 class DetrBaseline:
-    """It gets the same reduced picture as ours, at a third of the cost of its default."""
+    """DETR through Transformers in float32, followed by Ultralytics' tracker.
+
+    It gets the same reduced picture as ours, at a third of the cost of its default.
+
+    Raises:
+        ModelError: DETR or Ultralytics cannot be loaded.
+    """
 
     def __init__(self, runtime: Runtime) -> None:
         size = {"shortest_edge": detr.SHORT_SIDE, "longest_edge": detr.LONG_SIDE}
@@ -50,11 +63,16 @@ class DetrBaseline:
         self._tracker = UltralyticsTracker()
 
     def track(self, frame: Frame) -> list[Detection]:
+        """The tracked boxes in the next frame of a clip."""
         return self._tracker.update(frame, self._detector.detect(frame.rgb, _TRACKED_SCORE))
 
 
 class UltralyticsTracker:
-    """The tracker that `YOLO.track` uses, with its default settings."""
+    """The tracker that `YOLO.track` uses, with its default settings.
+
+    Raises:
+        ModelError: Ultralytics is not installed.
+    """
 
     def __init__(self) -> None:
         with loading("the baseline's tracker", _REMEDY):
@@ -66,6 +84,7 @@ class UltralyticsTracker:
         self._classes: dict[str, int] = {}
 
     def update(self, frame: Frame, found: Sequence[Detection]) -> list[Detection]:
+        """Take the next frame with what was `found` in it, and give the boxes that are tracked."""
         from ultralytics.engine.results import Boxes
 
         rows = [
@@ -88,6 +107,8 @@ def _tracked(rows: Sequence[Sequence[float]], names: Any) -> list[Detection]:
 
 
 class CommandBaseline:
+    """Grounds a command with SigLIP2 through Transformers, and caches nothing between commands."""
+
     def __init__(self, runtime: Runtime) -> None:
         download_processors()
         self._device = runtime.device

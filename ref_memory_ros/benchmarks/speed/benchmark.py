@@ -24,6 +24,7 @@ _COMMANDS = 48
 
 
 def videos_in(folder: Path) -> list[Path]:
+    """The video files in `folder`, sorted by name. Raises InputError if there are none."""
     suffixes = (".avi", ".mkv", ".mov", ".mp4", ".webm")
     if not (videos := sorted(p for p in folder.glob("[!.]*") if p.suffix.lower() in suffixes)):
         raise InputError(f"{folder} is no folder of videos ({', '.join(suffixes)}).")
@@ -33,7 +34,15 @@ def videos_in(folder: Path) -> list[Path]:
 def run(
     videos: list[Path], weights: Path, settings: Settings, seed: int, frames: int
 ) -> dict[str, Any]:
-    """`weights` are those of a YOLO that knows `clips.items(seed)`."""
+    """Time commands and frames, ours and the baselines', and give the speed-ups.
+
+    Args:
+        videos: Real clips, on which both sides use DETR. There must be one or more.
+        weights: Those of a YOLO that knows `clips.items(seed)`, for the simulated clips.
+        settings: Our settings. The detector and the segmenter are overridden.
+        seed: Seeds the simulated clips and the commands.
+        frames: The most frames of each clip.
+    """
     cv2.setNumThreads(settings.threads or -1)
     runtime = Models(settings).runtime
     # The baselines only detect and track, so ours finds things with the same detector alone.

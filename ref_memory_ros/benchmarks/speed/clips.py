@@ -19,6 +19,7 @@ _AWAY_EVERY, _AWAY_FRAMES = 150, 45
 
 
 def items(seed: int) -> list[Item]:
+    """The objects that stand in the clips of this seed."""
     return generate_items(seed, OBJECTS)
 
 
@@ -53,10 +54,12 @@ def moving_camera(world: World, _: np.random.Generator) -> Iterator[None]:
 
 
 Script = Callable[[World, np.random.Generator], Iterator[None]]
+"""Changes the world for the next frame, and yields, without end."""
 SCRIPTS: tuple[Script, ...] = (sliding_objects, moving_camera)
 
 
 def clip(script: Script, seed: int, frames: int) -> Iterator[Frame]:
+    """Render `frames` frames of a seeded table that `script` moves, stamped at `RATE_HZ`."""
     with World(items(seed), seed, depth_noise_m=0.002) as world:
         for index, _ in zip(
             range(frames), script(world, np.random.default_rng(seed)), strict=False

@@ -26,7 +26,10 @@ _BASELINE_EVERY = 8  # It takes seconds, and its time does not depend on the wor
 
 
 def run(frame: Frame, settings: Settings, count: int, seed: int) -> dict[str, float]:
-    """Means of wall time. Ours is from the words to the reply, with the guess stored."""
+    """Time `count` new commands about the objects in `frame`, and give the means and their ratios.
+
+    Times are wall time in milliseconds. Ours is from the words to the reply, with the guess stored.
+    """
     models = Models(settings)
     baseline, encoders = CommandBaseline(models.runtime), (models.captions(), models.sentences())
     times_s: dict[str, list[float]] = defaultdict(list)
@@ -87,7 +90,11 @@ def run(frame: Frame, settings: Settings, count: int, seed: int) -> dict[str, fl
 
 
 def write_memories(small: Path, large: Path, frame: Frame, settings: Settings, seed: int) -> None:
-    """The objects in view are taught their names. The others are copies that look different."""
+    """Write a `small` memory file of the objects in `frame`, and a `large` one with many more.
+
+    The objects in view are taught their names. The others, up to `LARGE_OBJECTS`, are copies of one
+    of them with scrambled embeddings.
+    """
     with Session(small, settings, Models(settings)) as session:
         seen = session.observe(frame.rgb, frame.depth_m, frame.intrinsics)
         for row, each in enumerate(seen):

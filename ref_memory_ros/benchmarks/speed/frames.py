@@ -13,9 +13,14 @@ Baseline = Callable[[Frame], list[Detection]]
 
 
 def run_clip(frames: Iterable[Frame], session: Session, baseline: Baseline) -> dict[str, Any]:
-    """Ours is all of `observe`, from an empty memory: depth, embeddings and identity too.
+    """Give each frame to `baseline` and then to `session`, and compare their CPU time and boxes.
 
-    People, furniture and doubled boxes are not counted among the baseline's, as we drop them.
+    Ours is all of `observe`, from an empty memory: depth, embeddings and identity too. People,
+    furniture and doubled boxes are not counted among the baseline's, as we drop them.
+
+    Returns:
+        The milliseconds and boxes a frame on each side, and the share of the baseline's boxes that
+        one of ours `matched`.
     """
     count = theirs = ours = matched = 0
     baseline_s = our_s = 0.0

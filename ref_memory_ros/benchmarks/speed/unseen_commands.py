@@ -22,7 +22,10 @@ _WORDINGS = (
 
 
 def new_commands(count: int, seed: int) -> dict[str, str]:
-    """Plain, descriptive, remembered and spatial ones, each by its reference. No two are alike."""
+    """Make `count` commands that all differ, each under the referring phrase that it holds.
+
+    Plain, descriptive, remembered and spatial references take turns.
+    """
     random, made = np.random.default_rng(seed), dict[str, str]()
     words = {"kind": KINDS, "colour": _COLOURS, "owner": OWNERS, "use": USES}
     for request, wording in itertools.islice(itertools.cycle(_WORDINGS), count):
@@ -34,6 +37,6 @@ def new_commands(count: int, seed: int) -> dict[str, str]:
 
 
 def endless_requests(items: Sequence[Item]) -> Iterator[str]:
-    """Each item in turn by its description, with a number that makes the words new."""
+    """Ask for each item in turn by its description, with a number that makes the words new."""
     for number, item in enumerate(itertools.cycle(items)):
         yield f"Pick up {item.description} for order {number}"

@@ -31,7 +31,10 @@ def command(
 
 
 def trained_yolo(seed: int) -> Path:
-    """Weights for the objects of the simulated clips, which it has seen in other places."""
+    """The cached YOLO weights for the objects of this seed's clips, trained now if missing.
+
+    Training shows the objects in other places than the clips do.
+    """
     from ref_memory_ros.benchmarks.speed import clips
     from ref_memory_ros.models.hub import default_cache
     from ref_memory_ros.training.detector import train_yolo

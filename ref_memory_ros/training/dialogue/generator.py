@@ -34,7 +34,20 @@ Example = tuple[list[int], list[int]]
 def train_generator(
     dialogues: Sequence[Dialogue], base: str, runtime: Runtime, epochs: int, seed: int, output: Path
 ) -> None:
-    """An epoch shows each mention once, with one window; the next epoch has the other."""
+    """Train a LoRA adapter on the gold descriptions, and write it as a safetensors file.
+
+    Args:
+        dialogues: The training data. The file records their IDs.
+        base: The causal language model, as a hub name or a folder.
+        runtime: The device and precision to train with.
+        epochs: Each shows every mention once with one window, and the next uses the other window.
+        seed: Seeds the weights, the noun swaps and the order.
+        output: The file to write.
+
+    Raises:
+        InputError: No mention has a gold description.
+        ModelError: `peft` or the base model cannot be loaded.
+    """
     with loading("the LoRA trainer", "Check the installation of peft."):
         from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
 
@@ -69,7 +82,11 @@ def train_generator(
 
 
 def examples(dialogue: Dialogue, epoch: int, rng: random.Random) -> Iterator[tuple[str, str]]:
-    """Prompts and descriptions. In most, the topic's noun is swapped for another throughout."""
+    """Yield a prompt and its gold description for each mention that has one.
+
+    `epoch` chooses each mention's window. In most pairs, the topic's noun is swapped for another
+    throughout.
+    """
     kind = topic(dialogue)
     noun = re.compile(rf"\b(?:{re.escape(kind)}|{re.escape(kind[:-1])}ie(?=s))(?=s?\b)", re.I)
     by_window = zip(*(dialogue.excerpts(window, kind) for window in WINDOWS), strict=True)
@@ -87,7 +104,10 @@ def examples(dialogue: Dialogue, epoch: int, rng: random.Random) -> Iterator[tup
 
 
 def topic(dialogue: Dialogue) -> str:
-    """The word that the gold descriptions add most often to the mentions: their head noun."""
+    """The dialogue's head noun: the word that its gold descriptions most often add to a mention.
+
+    It is "one" if they add none.
+    """
     added = Counter(
         word
         for excerpt, marked in dialogue.excerpts(0)

@@ -22,7 +22,15 @@ _BATCH, _DECAY = 96, 4e-3
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """Objects are numbered by their place in the dialogue's list."""
+    """One training example. Objects are numbered by their place in the dialogue's list.
+
+    Attributes:
+        own: The features of the new remark itself.
+        pairs: A row of features for each earlier remark, which compares it with the new one.
+        owners: The true object of each earlier remark.
+        candidates: The objects to choose from.
+        target: The true object of the new remark.
+    """
 
     own: Tensor
     pairs: Tensor
@@ -32,7 +40,11 @@ class Choice:
 
 
 def choices(dialogue: Dialogue, encoders: Sequence[TextVectors]) -> Iterator[Choice]:
-    """Each mention of one object and each departure, given the truth about those before."""
+    """Yield an example for each mention of one object, and each object that leaves the candidates.
+
+    Each is given the truth about the mentions before it. `encoders` are the caption encoder and the
+    sentence encoder, in that order.
+    """
     slots = {thing.id: slot for slot, thing in enumerate(dialogue.objects)}
     kind, moment = topic(dialogue), Moment()
     earlier: list[Remark] = []
@@ -56,6 +68,7 @@ def choices(dialogue: Dialogue, encoders: Sequence[TextVectors]) -> Iterator[Cho
 
 
 def fit_links(examples: Sequence[Choice], seed: int, steps: int = 400) -> LinkNetwork:
+    """Train a link network for `steps` batches. Raises InputError if there are no examples."""
     if not examples:
         raise InputError("The dialogues have no mention of a single object to learn from.")
     slots = 1 + max(max([*each.candidates, *each.owners.tolist()]) for each in examples)

@@ -46,6 +46,13 @@ Labelled = tuple[str, list[Span]]
 
 
 def fit_tagger(dialogues: Sequence[Dialogue], encoder: WordEncoder, seed: int) -> Tagger:
+    """Train a tagger to find the marked mentions, from the word states that `encoder` gives.
+
+    It also learns from copies of the messages with other nouns, and from templated commands.
+
+    Raises:
+        InputError: The dialogues have no marked mention.
+    """
     rng = random.Random(seed)
     texts: list[Labelled] = []
     for dialogue in dialogues:

@@ -26,9 +26,15 @@ from ref_memory_ros.grounding.types import Request, Scores
 
 @dataclass(frozen=True, eq=False)
 class FusionExample:
+    """One request, as the fusion network learns from it.
+
+    Attributes:
+        features: The network's inputs for each candidate.
+        target: The index of the candidate that was meant. None if it is not there.
+    """
+
     features: Features
     target: int | None
-    """The index of the candidate that was meant; None if it is not there."""
 
 
 class _Recorder:
@@ -62,6 +68,17 @@ def record(
     ranker: FusedRanker,
     seed: int,
 ) -> list[FusionExample]:
+    """Play an episode five times, with users who correct more or less, and collect the examples.
+
+    Requests for absent kinds are added. Requests that the fusion would not decide are left out.
+
+    Args:
+        folder: The folder that the pictures' paths start from.
+        episode: The episode to play.
+        models: The encoders.
+        ranker: Computes the features. Its fusion is not used.
+        seed: Seeds the order and the users, together with the episode's ID.
+    """
     rng, recorder = random.Random(f"{seed} {episode.id}"), _Recorder(ranker)
     # A chat keeps its order, which carries its follow-ups. Any other order is shuffled: some games
     # name each object once a round, and a robot cannot win by elimination.

@@ -16,7 +16,7 @@ _BATCH, _DECAY = 256, 3e-4
 
 
 def fit_fusion(examples: Sequence[FusionExample], seed: int, steps: int = 1000) -> Fusion:
-    """Maximum likelihood, which is also what calibrates it."""
+    """Train a fusion network for `steps` batches by maximum likelihood, which calibrates it."""
     rows = as_rows([each.features for each in examples])
     counts = [len(each.features.gap) for each in examples]
     slots = pad_sequence(list(torch.arange(sum(counts)).split(counts)), True, padding_value=-1)

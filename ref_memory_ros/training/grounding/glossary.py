@@ -1,4 +1,4 @@
-"""Embeds the yardstick words, and calibrates how well words fit on crops of known things."""
+"""Embeds the glossary's words, and calibrates how well words fit on crops of known things."""
 
 import random
 from collections import defaultdict
@@ -39,7 +39,14 @@ class _Crop:
 
 
 def train(samples: Sequence[Sample], tables: int, seed: int, models: ModelSet) -> Glossary:
-    """Kinds are calibrated on the real `samples`, and colours and print on simulated `tables`."""
+    """Make a glossary, with a calibration for each of kind, colour and print.
+
+    Args:
+        samples: Real photos, on which kinds are calibrated.
+        tables: How many tables to simulate, on which colours and print are calibrated.
+        seed: Seeds the tables and the wrong words.
+        models: The encoders.
+    """
     encoder, rng = models.captions(), random.Random(seed)
     glossary = Glossary(
         encoder.embed(glossary_words.NOUNS),

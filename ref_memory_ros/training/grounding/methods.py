@@ -33,7 +33,13 @@ TRAINED = ("ours", *SUPERVISED)
 
 
 def choose(names: Sequence[str], known: Sequence[str]) -> list[str]:
-    """`all` stands for every known method, and `paper` for those of Roy et al.'s Table 2."""
+    """Expand `names` into methods from `known`, each once and in order.
+
+    `all` stands for every known method, and `paper` for those of Roy et al.'s Table 2.
+
+    Raises:
+        InputError: A name is none of these.
+    """
     meanings = {name: [name] for name in known}
     meanings |= {"paper": [name for name in known if name in PAPER], "all": list(known)}
     if unknown := [name for name in names if name not in meanings]:
@@ -42,7 +48,12 @@ def choose(names: Sequence[str], known: Sequence[str]) -> list[str]:
 
 
 def weights_by_method(paths: Sequence[Path], sets: Sequence[DataSet]) -> dict[str, Path]:
-    """Which method each file is for. One that may have seen an episode of `sets` is refused."""
+    """Give each weights file under the name of the method that it is for.
+
+    Raises:
+        InputError: A file is unreadable, is for no trained method, may have seen an episode of
+            `sets`, or is the second for its method.
+    """
     found: dict[str, Path] = {}
     for path in (each.expanduser() for each in paths):
         made = files.provenance(path)
@@ -60,6 +71,13 @@ def weights_by_method(paths: Sequence[Path], sets: Sequence[DataSet]) -> dict[st
 
 
 class Methods:
+    """Trains the methods by name, and makes them ready to be scored.
+
+    Args:
+        models: The encoders.
+        seed: Seeds the training and the folds.
+    """
+
     def __init__(self, models: CachedModels, seed: int) -> None:
         self._models, self._seed = models, seed
         self._paper = PaperTrainer(models, seed)
@@ -67,6 +85,17 @@ class Methods:
     def train(
         self, name: str, texts: Sequence[Episode], sets: Sequence[DataSet], output: Path
     ) -> None:
+        """Train one method, and write its weights.
+
+        Args:
+            name: One of `TRAINED`.
+            texts: Episodes that need no pictures, for the first stage.
+            sets: Episodes with pictures, for the second.
+            output: The safetensors file to write.
+
+        Raises:
+            InputError: The episodes have too little to learn from.
+        """
         if name == "ours":
             start = text_weights(texts, self._models, self._seed)
             FusionTrainer(start, self._models, self._seed).fit(sets).save(output)
@@ -75,6 +104,11 @@ class Methods:
             files.save(self._paper.fit(name, texts, sets), output, name, seen)
 
     def from_file(self, name: str, path: Path) -> Method:
+        """The method `name` with the weights in `path`, which `weights_by_method` has accepted.
+
+        Raises:
+            InputError: The weights do not fit the method's network.
+        """
         fitting = f"the weights in {path}, fitted to none of these episodes"
         if name != "ours":
             return fixed(self._paper_ranker(self._paper.load(name, path).score), fitting)
@@ -87,7 +121,19 @@ class Methods:
     def for_sets(
         self, name: str, sets: Sequence[DataSet], texts: Sequence[Episode], folds: int | None
     ) -> Method:
-        """A method that can be scored on `sets`, cross-validated if it has to be."""
+        """A method that can be scored on `sets`, cross-validated if it has to be.
+
+        Args:
+            name: One of `WITH_PICTURES`.
+            sets: The episodes that will be scored.
+            texts: Episodes for the first stage of the paper's trained models. Those that share an
+                ID or a group with `sets` are left out.
+            folds: How many folds to use. With None, `ours` keeps the shipped weights if they have
+                seen none of `sets`, and cross-validation uses `DEFAULT_FOLDS`.
+
+        Raises:
+            InputError: There are too few episodes to train on, or to cross-validate.
+        """
         if name == "ours":
             return self._ours(sets, folds)
         if name == "vision":
@@ -104,6 +150,7 @@ class Methods:
         )
 
     def text_only(self, name: str) -> FitText:
+        """A function that trains `name`, one of `TEXT_ONLY`, on episodes and gives its scorer."""
         return partial(self._fit_text, name)
 
     def _ours(self, sets: Sequence[DataSet], folds: int | None) -> Method:

@@ -21,6 +21,14 @@ _BATCH = 512
 def fit_framing(
     episodes: Sequence[Episode], sentences: TextEncoder, seed: int, steps: int = 1000
 ) -> Floats:
+    """Fit the position prior to the turns whose target has a box, for `steps` batches.
+
+    Returns:
+        A matrix that takes an embedding from `sentences` to a weight for each of `box_measures`.
+
+    Raises:
+        InputError: No episode has an `image_size`, two or more boxes, and a turn about one of them.
+    """
     scenes: list[torch.Tensor] = []
     turns = []
     for episode in episodes:

@@ -24,6 +24,14 @@ _WIDTH, _SCENES_A_STEP, _LOGIT_SCALE = 96, 64, 10.0
 def fit_projection(
     episodes: Sequence[Episode], sentences: TextEncoder, seed: int, steps: int = 1500
 ) -> Floats:
+    """Train the projection with a contrastive loss, for `steps` batches of episodes.
+
+    Returns:
+        A matrix that takes an embedding from `sentences` to 96 numbers.
+
+    Raises:
+        InputError: No object has two or more turns about it.
+    """
     rows: dict[str, int] = {}
     scenes = []
     for episode in episodes:

@@ -33,6 +33,7 @@ _NICKNAMES = (
 
 
 def write_episodes(folder: Path, scenes: int, seed: int) -> None:
+    """Write episodes.jsonl into `folder`, with an episode and a picture for each of `scenes`."""
     folder.mkdir(parents=True, exist_ok=True)
     lines: list[Episode] = []
     for number in trange(scenes, desc="simulated tables", leave=False, disable=None):

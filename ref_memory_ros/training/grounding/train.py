@@ -21,7 +21,11 @@ from ref_memory_ros.training.grounding.projection import fit_projection
 
 
 def text_weights(texts: Sequence[Episode], models: ModelSet, seed: int) -> Weights:
-    """The parts that need no pictures, with a fusion that is not fitted yet."""
+    """Weights whose parts that need no pictures are fitted to `texts`, and whose fusion is not.
+
+    Raises:
+        InputError: The episodes lack repeated references to an object, or boxes.
+    """
     captions = models.captions()
     kinds, colours = captions.embed(KIND_PROMPTS), captions.embed(COLOUR_PROMPTS)
     vocabulary = Vocabulary(kinds, colours, embed_patterns(captions))
@@ -30,7 +34,13 @@ def text_weights(texts: Sequence[Episode], models: ModelSet, seed: int) -> Weigh
 
 
 class FusionTrainer:
-    """Fits the fusion, again and again if need be: each episode is played only once."""
+    """Fits the fusion, again and again if need be: each episode is played only once.
+
+    Args:
+        start: The weights of every other part, which stay as they are.
+        models: The encoders.
+        seed: Seeds the playing and the training.
+    """
 
     def __init__(self, start: Weights, models: ModelSet, seed: int) -> None:
         self._start, self._models, self._seed = start, models, seed
@@ -38,7 +48,7 @@ class FusionTrainer:
         self._examples: dict[Episode, list[FusionExample]] = {}
 
     def fit(self, sets: Sequence[DataSet]) -> Weights:
-        """The result depends on the episodes in `sets` and on no others."""
+        """The starting weights with a new fusion, which depends on `sets` and no other episodes."""
         played = [(each, one) for each in sets for one in each.episodes if is_scored(one)]
         ranker = self.ranker(self._start)
         for each, episode in tqdm(played, desc="playing episodes", leave=False, disable=None):
@@ -50,4 +60,5 @@ class FusionTrainer:
         return replace(self._start, fusion=fit_fusion(examples, self._seed), fitted_on=fitted_on)
 
     def ranker(self, weights: Weights) -> FusedRanker:
+        """The default ranker with these weights and this trainer's text encoders."""
         return FusedRanker(*self._texts, weights)

@@ -30,7 +30,17 @@ def features_of(run: Iterable[Shot], models: ModelSet) -> Iterator[tuple[int, Fl
 
 
 def fit(features: Floats, things: np.ndarray, steps: int, seed: int) -> list[Floats]:
-    """The `layers` of a `Likeness`: each view is to pick out another of its thing among many."""
+    """Train the `layers` of a `ReidModel`: each view is to pick out another of its thing.
+
+    Args:
+        features: A row from `features_of` for each view.
+        things: The number of the thing in each view.
+        steps: How many batches to train on.
+        seed: Seeds the weights and the batches.
+
+    Returns:
+        Two matrices whose last row is the bias, rounded to half precision.
+    """
     torch.manual_seed(seed)
     random, mean = np.random.default_rng(seed), features.mean(0)
     parts = np.split(features - mean, [-BINS], axis=1)
@@ -58,9 +68,10 @@ def fit(features: Floats, things: np.ndarray, steps: int, seed: int) -> list[Flo
 
 
 def fit_nuisance(views: Sequence[Floats]) -> Floats:
-    """The `nuisance` of a `Likeness`. Each of `views` has SigLIP2's embeddings of one thing.
+    """Fit the `nuisance` of a `ReidModel`. Each of `views` has SigLIP2's embeddings of one thing.
 
-    Taking its rows off an embedding whitens what light, pose and surroundings do to it.
+    The first row is the mean embedding. Taking the other rows off an embedding whitens what light,
+    pose and surroundings do to it.
     """
     differences = np.concatenate([each - each.mean(0) for each in views])
     variances, axes = np.linalg.eigh(differences.T @ differences)

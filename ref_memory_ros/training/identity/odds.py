@@ -26,10 +26,11 @@ _UNKNOWN_M = np.full(3, np.nan)
 
 
 def fit_views(sources: Mapping[str, Sequence[Sequence[TrainingView]]], seed: int) -> Mlp:
-    """Each view is scored against galleries of random size, of every thing in its set.
+    """Fit the `views` of a `ReidModel`: the log odds that a new view is of a stored object.
 
-    `sources` has the sets of each kind of picture in `SOURCES`. Each kind gets an intercept of its
-    own, so that the weights show what tells things apart, and not what tells the kinds apart.
+    Each view is scored against galleries of random size, of every thing in its set. `sources` has
+    the sets of each kind of picture in `SOURCES`. Each kind gets an intercept of its own, so that
+    the weights show what tells things apart, and not what tells the kinds apart.
     """
     rows, truths, weights = [], [], []
     for one_hot, (source, sets) in zip(np.eye(len(sources)), sources.items(), strict=True):
@@ -85,7 +86,10 @@ def _size_m(seen: TrainingView) -> Floats:
 
 
 def fit_photos(photos: Mapping[str, Sequence[Picture]], encoder: ViewEncoder) -> Mlp:
-    """`photos` has several photos of each thing, by its name. There must be two things or more."""
+    """Fit the `photos` of a `ReidModel`: the log odds that two photos are of one thing.
+
+    `photos` has several photos of each thing, by its name. There must be two things or more.
+    """
     owners = np.array([name for name, own in photos.items() for _ in own])
     embeddings = [encoder.embed_photo(rgb) for own in photos.values() for rgb in own]
     cosines = Gallery([StoredView(1, each) for each in embeddings]).compare(embeddings)

@@ -1,4 +1,4 @@
-"""Renders the pictures, and fits the three trained parts of identity."""
+"""Renders the pictures, and fits the trained parts of re-identification."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -29,10 +29,15 @@ def train(
     seed: int,
     models: ModelSet,
 ) -> ReidModel:
-    """The embedding learns from `runs` of simulated pictures, printed with `textures`.
+    """Train a whole `ReidModel`.
 
-    Its odds are calibrated on other simulated things and on the real `samples`. Those of
-    `recognise` are calibrated on `photos`, which has several of each thing.
+    Args:
+        textures: Any photos, to print on the simulated things.
+        samples: Real photos. The odds are calibrated on these and on further simulated things.
+        photos: Several photos of each thing, on which the odds of `recognise` are calibrated.
+        runs: How many runs of simulated pictures the embedding learns from.
+        seed: Seeds the pictures and the training.
+        models: The pretrained encoders.
     """
     views = [
         (number * THINGS_PER_RUN + thing, features)
@@ -59,7 +64,14 @@ def calibrated(
     photos: Mlp,
     seed: int,
 ) -> ReidModel:
-    """With the nuisance and the odds that these sets show. `reid_model` made their views."""
+    """A copy of the model with the nuisance and the odds that these sets of views show.
+
+    Args:
+        reid_model: The model that made the views.
+        seen: The sets of views, by their kind of picture in `odds.SOURCES`.
+        photos: The odds for photos, which are taken as they are.
+        seed: Seeds the galleries that the odds are fitted on.
+    """
     contexts = defaultdict(list)
     for number, own in enumerate(chain(*seen.values())):
         for each in own:

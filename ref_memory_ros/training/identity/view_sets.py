@@ -26,7 +26,13 @@ _RANGE_M = 2.5
 
 @dataclass(frozen=True, eq=False)
 class TrainingView:
-    """One view of a thing. Things of one `family` are look-alikes."""
+    """One view of a thing.
+
+    Attributes:
+        thing: Equal for the views of one thing within a set.
+        family: Equal for things that look alike.
+        track: The view's box and embeddings, and its 3D box if there was depth.
+    """
 
     thing: object
     family: object
@@ -36,7 +42,10 @@ class TrainingView:
 def in_a_room(
     seed: Sequence[int], photos: Sequence[Picture], encoder: ViewEncoder
 ) -> list[TrainingView]:
-    """Random things and a look-alike of each, mostly on one table under one camera."""
+    """Views of random things and a look-alike of each, mostly on one table under one camera.
+
+    `photos` are cut up for print and walls.
+    """
     random = np.random.default_rng(seed)
     painter, setting = Painter(random, photos), int(random.integers(2**31))
     things = [random_thing(random, painter) for _ in range(_PAIRS)]
@@ -52,7 +61,7 @@ def in_a_room(
 
 
 def at_baxters_table(seed: Sequence[int], encoder: ViewEncoder) -> list[TrainingView]:
-    """The simulator's own objects. Two pairs differ only in pattern, and one only in its label."""
+    """Views of the simulator's own objects: two pairs differ only in pattern, and one in label."""
     random = np.random.default_rng(seed)
     number = int(random.integers(2**31))
     items = [*generate_items(number, 4, 2), *relabelled(number)]
@@ -70,7 +79,7 @@ def at_baxters_table(seed: Sequence[int], encoder: ViewEncoder) -> list[Training
 
 
 def in_photos(samples: Sequence[Sample], encoder: ViewEncoder) -> list[list[TrainingView]]:
-    """Two things of each category to a set."""
+    """Views of the real photos, in sets that each hold up to two things of every category."""
     instances, sets = defaultdict(dict), defaultdict(list)  # type: ignore[var-annotated]
     for each in samples:
         (view,) = encoder.of_things(each.rgb, [each.thing])

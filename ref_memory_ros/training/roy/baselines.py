@@ -18,6 +18,8 @@ def _jaccard(queries: Sequence[str], pasts: Sequence[str]) -> Floats:
 
 
 def cosine_of(embed: Callable[[Sequence[str]], Floats]) -> Similarity:
+    """The similarity that is the cosine of the rows that `embed` gives for two phrases."""
+
     def cosine(queries: Sequence[str], pasts: Sequence[str]) -> Floats:
         rows = embed([*queries, *pasts])
         first, second = np.split(rows / np.linalg.norm(rows, axis=1, keepdims=True), 2)
@@ -41,7 +43,7 @@ BASELINES: dict[str, Callable[[Vectors], Similarity]] = {
 
 
 def by_similarity(similarity: Similarity) -> Scorer:
-    """An object with no past expression scores 0."""
+    """A scorer that compares the query with each past expression. An object with none gets 0."""
 
     def score(questions: Sequence[Question]) -> list[Floats]:
         pairs = [

@@ -14,7 +14,7 @@ _WORD_WIDTH, _WIDTH, _MAX_WORDS = 64, 128, 24
 
 
 class Encoder(nn.Module):
-    """Phrases in; a row of `width` numbers of about unit size out for each."""
+    """A module that gives each phrase a row of `width` numbers of about unit size."""
 
     width: int
 
@@ -28,6 +28,7 @@ class Pretrained(Encoder):
         self.width = vectors.sentences.width
 
     def forward(self, phrases: Sequence[str]) -> Tensor:
+        """The sentence embedding of each phrase, scaled so that its numbers are about unit size."""
         return self._sentences.tensor(phrases).mul(self.width**0.5)
 
 
@@ -66,6 +67,7 @@ class Lstm(_Recurrent):
         super().__init__(vectors, both_ways=False)
 
     def pool(self, outputs: PackedSequence, final: Tensor) -> Tensor:
+        """The state after each phrase's last word."""
         return final[0]
 
 
@@ -76,6 +78,7 @@ class BiLstmMax(_Recurrent):
         super().__init__(vectors, both_ways=True)
 
     def pool(self, outputs: PackedSequence, final: Tensor) -> Tensor:
+        """The largest of each phrase's outputs, in each dimension."""
         return pad_packed_sequence(outputs, padding_value=-torch.inf)[0].max(0).values
 
 
@@ -87,6 +90,7 @@ class Attention(_Recurrent):
         self.attend = nn.Sequential(nn.Linear(_WIDTH, 32), nn.Tanh(), nn.Linear(32, 1, bias=False))
 
     def pool(self, outputs: PackedSequence, final: Tensor) -> Tensor:
+        """The mean of each phrase's outputs, weighted by a softmax over its words."""
         scores = PackedSequence(self.attend(outputs.data), *outputs[1:])
         weights = pad_packed_sequence(scores, padding_value=-torch.inf)[0].softmax(0)
         return (weights * pad_packed_sequence(outputs)[0]).sum(0)

@@ -15,13 +15,22 @@ from ref_memory_ros.training.roy.networks import PaperNetwork
 
 @dataclass(frozen=True)
 class Provenance:
+    """What a weights file says about itself.
+
+    Attributes:
+        method: The name of the method that it is for. None in the default ranker's files.
+        fitted_on: The IDs of the episodes that it was trained on.
+    """
+
     method: str | None
-    """None in the default ranker's files."""
     fitted_on: frozenset[str]
 
 
 def save(network: PaperNetwork, path: Path, method: str, fitted_on: Iterable[str]) -> None:
-    """Whole or not at all, so that an interrupted run leaves no broken cache."""
+    """Write the weights, with the `method`'s name and the IDs of the episodes `fitted_on`.
+
+    The file is written whole or not at all, so that an interrupted run leaves no broken cache.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     metadata = {"method": method, "fitted_on": json.dumps(sorted(fitted_on))}
     with TemporaryDirectory(dir=path.parent) as folder:
@@ -30,6 +39,7 @@ def save(network: PaperNetwork, path: Path, method: str, fitted_on: Iterable[str
 
 
 def load_into(network: PaperNetwork, path: Path) -> None:
+    """Load a file's weights into `network`. Raises InputError if it is damaged or does not fit."""
     try:
         network.load_state_dict(load_file(path))
     except (RuntimeError, SafetensorError) as error:
@@ -37,6 +47,7 @@ def load_into(network: PaperNetwork, path: Path) -> None:
 
 
 def provenance(path: Path) -> Provenance:
+    """Read a weights file's metadata. Raises InputError if `ref-memory train` did not write it."""
     try:
         with safe_open(path, "pt") as file:
             metadata = file.metadata() or {}

@@ -20,6 +20,14 @@ _DEVELOPMENT_SHARE, _MAX_DEVELOPMENT = 0.2, 1500
 
 @dataclass(frozen=True)
 class Schedule:
+    """How one stage of training runs.
+
+    Attributes:
+        learning_rate: Adam's step size.
+        max_steps: The most batches. Training stops sooner if the held-back loss stops falling.
+        steps_a_check: The number of batches between measurements of that loss.
+    """
+
     learning_rate: float
     max_steps: int
     steps_a_check: int
@@ -35,7 +43,10 @@ def fit(
     seed: int,
     label: str,
 ) -> None:
-    """Train in place. The starting weights are kept if no later ones are better."""
+    """Train `network` in place. The starting weights are kept if no later ones are better.
+
+    `seed` draws the held-back groups and the batches, and `label` names the progress bar.
+    """
     rng = random.Random(seed)
     training, development = _hold_back(examples, rng)
     learned = [each for each in network.parameters() if each.requires_grad]

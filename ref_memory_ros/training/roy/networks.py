@@ -19,9 +19,10 @@ _OFFSET = 50.0
 
 
 class PaperNetwork(nn.Module):
-    """Questions in; the logits of all their candidates out, one after another."""
+    """A module that takes questions, and gives the logits of all their candidates end to end."""
 
     def score(self, questions: Sequence[Question]) -> list[Floats]:
+        """For each question, an array with a logit for each candidate. No gradient is kept."""
         with torch.no_grad():
             batches = [self(questions[at : at + _BATCH]) for at in range(0, len(questions), _BATCH)]
         counts = [len(each.pasts) for each in questions]
@@ -38,6 +39,7 @@ class CoreferenceNetwork(PaperNetwork):
         self.weights = nn.Parameter(torch.full([encoder.width], _COREFERENCE_SCALE / encoder.width))
 
     def features(self, questions: Sequence[Question]) -> Tensor:
+        """f(query) ⊙ f(past), with a row for each candidate. A learned row stands for no past."""
         pairs = [(each.query, past) for each in questions for past in each.pasts]
         phrases = list(dict.fromkeys(text for pair in pairs for text in pair if text is not None))
         row_of = {phrase: row for row, phrase in enumerate([None, *phrases])}
@@ -47,6 +49,7 @@ class CoreferenceNetwork(PaperNetwork):
         return both[0] * both[1]
 
     def forward(self, questions: Sequence[Question]) -> Tensor:
+        """The coreference logit of every candidate, end to end."""
         return self.features(questions) @ self.weights
 
 
@@ -59,6 +62,7 @@ class Visual(nn.Module):
         self.weights = nn.Parameter(torch.full([width], SCALE / width))
 
     def features(self, questions: Sequence[Question]) -> Tensor:
+        """A row of caption ⊙ picture, times its width, for each candidate. It needs `looks`."""
         captions = self._captions.embed([each.query for each in questions])
         products = [each.looks * row for each, row in zip(questions, captions, strict=True)]
         return torch.tensor(np.concatenate(products), dtype=torch.float32) * len(self.weights)
@@ -72,6 +76,7 @@ class Addition(PaperNetwork):
         self.visual, self.coreference = visual, coreference
 
     def forward(self, questions: Sequence[Question]) -> Tensor:
+        """The sum of the visual and the coreference logit of every candidate, end to end."""
         seen = self.visual.features(questions) @ self.visual.weights
         return seen + self.coreference.forward(questions)
 
@@ -96,6 +101,7 @@ class Concatenation(PaperNetwork):
             self.output.weight[0] = torch.arange(_HIDDEN) < 2
 
     def forward(self, questions: Sequence[Question]) -> Tensor:
+        """The logit of every candidate, end to end, from both kinds of feature together."""
         both = torch.hstack([self.visual.features(questions), self.coreference.features(questions)])
         logits: Tensor = self.output(self.hidden(torch.hstack([both, -both]).relu()).relu())
         return logits[:, 0]

@@ -16,7 +16,10 @@ from ref_memory_ros.training.roy.vectors import Vectors
 
 
 def as_question(request: Request, vectors: Vectors) -> Question:
-    """Of several past expressions, the one nearest to the query by sentence cosine is kept."""
+    """Turn a session's request into the paper's question, with one past expression a candidate.
+
+    Of several past expressions, the one nearest to the query by sentence cosine is kept.
+    """
     query, sentences = request.mention.phrase, vectors.sentences
 
     def nearest(candidate: Candidate) -> str | None:
@@ -30,10 +33,18 @@ def as_question(request: Request, vectors: Vectors) -> Question:
 
 
 class PaperRanker:
+    """A `Ranker` that asks one of the paper's models.
+
+    Args:
+        scorer: The model.
+        vectors: Gives the sentence embeddings that choose each candidate's past expression.
+    """
+
     def __init__(self, scorer: Scorer, vectors: Vectors) -> None:
         self._scorer, self._vectors = scorer, vectors
 
     def rank(self, request: Request) -> Scores:
+        """A probability for each candidate: the softmax of the model's logits."""
         (logits,) = self._scorer([as_question(request, self._vectors)])
         return Scores(softmax(logits))
 
@@ -48,7 +59,10 @@ class _Recorder:
 
 
 def record(data: DataSet, models: ModelSet, vectors: Vectors) -> Sequence[LabelledQuestion]:
-    """Both kinds of example that the paper trains on: same user, and across users."""
+    """Play the episodes, and collect the questions that the paper trains on.
+
+    These are of both its kinds: with the same user's history, and across users.
+    """
     recorder, examples = _Recorder(), []
     conditions = Conditions(data, fixed(recorder, ""), models, seed=0, quiet=True)
     for outcome in chain(conditions.in_order(), conditions.across_users()):

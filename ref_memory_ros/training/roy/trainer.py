@@ -40,7 +40,15 @@ _IN_JOINT = "coref-sentence"
 
 
 class PaperTrainer:
-    """Keeps the first stage's weights on disk, and plays each episode only once."""
+    """Trains the `SUPERVISED` models, caches the first stage on disk, and plays each episode once.
+
+    Args:
+        models: The encoders.
+        seed: Seeds the weights, the questions and the batches.
+
+    Attributes:
+        vectors: The frozen embeddings that all its networks share.
+    """
 
     def __init__(self, models: CachedModels, seed: int) -> None:
         self.vectors = Vectors(models)
@@ -49,7 +57,14 @@ class PaperTrainer:
         self._played: dict[tuple[Path, tuple[Episode, ...]], Sequence[LabelledQuestion]] = {}
 
     def on_text(self, name: str, texts: Sequence[Episode]) -> CoreferenceNetwork:
-        """The first stage. Without pictures, a joint model can train only its coreference part."""
+        """Train the first stage of the method `name` on `texts`, or load it from the cache.
+
+        Without pictures, a joint model can train only its coreference part.
+
+        Raises:
+            InputError: No episode has turns about two or more objects, or the cached file is
+                damaged.
+        """
         name = _IN_JOINT if name in JOINT else name
         examples, digest = self._text_examples(tuple(texts))
         network, path = self._coreference(name), default_cache() / f"{name}-{digest}.safetensors"
@@ -61,7 +76,11 @@ class PaperTrainer:
         return network
 
     def fit(self, name: str, texts: Sequence[Episode], sets: Sequence[DataSet]) -> PaperNetwork:
-        """Both stages. The result depends on these episodes and on no others."""
+        """Train the method `name` on `texts` and then on `sets`. No other episode shapes it.
+
+        Raises:
+            InputError: Either stage has nothing to learn from.
+        """
         network = self._full_network(name, self.on_text(name, texts))
         examples = [example for each in sets for example in self._picture_examples(each)]
         if not examples:
@@ -70,6 +89,7 @@ class PaperTrainer:
         return network
 
     def load(self, name: str, path: Path) -> PaperNetwork:
+        """The network of the method `name`, from `path`. Raises InputError if it does not fit."""
         network = self._full_network(name, self._coreference(_IN_JOINT if name in JOINT else name))
         files.load_into(network, path)
         return network

@@ -17,7 +17,7 @@ from ref_memory_ros.models.engines.runtime import choose_runtime
 
 
 class EmbeddingTable:
-    """Keeps every embedding in memory, since training asks for each many times."""
+    """Keeps every embedding of `encoder` in memory, since training asks for each many times."""
 
     def __init__(self, encoder: TextEncoder) -> None:
         self.name = encoder.name
@@ -25,20 +25,30 @@ class EmbeddingTable:
         self._rows: dict[str, Floats] = {}
 
     def embed(self, texts: Sequence[str]) -> Floats:
+        """A row for each text. Only those not seen before go to the encoder."""
         if new := [text for text in dict.fromkeys(texts) if text not in self._rows]:
             self._rows.update(zip(new, self._encoder.embed(new), strict=True))
         return np.array([self._rows[text] for text in texts])
 
     def tensor(self, texts: Sequence[str]) -> Tensor:
+        """The rows of `embed` as a tensor."""
         return torch.from_numpy(self.embed(texts))
 
     @property
     def width(self) -> int:
+        """The length of an embedding."""
         return int(self.embed(["mug"]).shape[1])
 
 
 class Vectors:
-    """Each model is loaded only if the disk cache lacks an embedding."""
+    """The four pretrained text models. Each is loaded only if the disk cache lacks an embedding.
+
+    Attributes:
+        sentences: The sentence encoder.
+        captions: SigLIP2's text encoder.
+        paraphrases: An encoder that was trained on paraphrases.
+        words: Vectors of single words.
+    """
 
     def __init__(self, models: CachedModels) -> None:
         paraphraser = cache(lambda: paraphrases.Paraphrases(choose_runtime(RuntimeSettings())))
@@ -53,5 +63,5 @@ class Vectors:
 
 
 def tokens(phrase: str) -> list[str]:
-    """At least one, so that "?" can be encoded too."""
+    """The phrase's words, or the phrase itself if it has none, so that "?" can be encoded too."""
     return words(phrase) or [phrase]

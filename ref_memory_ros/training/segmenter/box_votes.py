@@ -25,7 +25,14 @@ _THIN_COVER = 0.2
 
 @dataclass(frozen=True, eq=False)
 class VoteExample:
-    """The network's four inputs for one picture, and what each cell should answer."""
+    """The network's inputs for one picture, and what each cell of its grid should answer.
+
+    Attributes:
+        inputs: The network's four inputs in half precision, with the depth maps last.
+        is_thing: For each cell, 1 if it lies on a thing, and otherwise 0.
+        boxes: For each cell, its thing's x1, y1, x2 and y2, as shares of the picture.
+        weights: How much each cell counts in the loss.
+    """
 
     inputs: Sequence[Floats]
     is_thing: Floats
@@ -34,7 +41,10 @@ class VoteExample:
 
     @classmethod
     def of(cls, inputs: Sequence[Floats], labels: NDArray[np.uint8]) -> "VoteExample":
-        """A cell goes to the thing that covers most of it. Small things weigh more a cell."""
+        """Make an example from a picture's `inputs` and its `Shot.labels`.
+
+        A cell goes to the thing that covers most of it. The cells of small things weigh more.
+        """
         cells = GRID[0] * GRID[1]
         boxes, weights = np.zeros((cells, 4), np.float32), np.ones(cells, np.float32)
         best = np.full(cells, _THIN_COVER, np.float32)
@@ -49,7 +59,10 @@ class VoteExample:
 
 
 def fit(examples: Sequence[VoteExample], steps: int, seed: int, dtype: torch.dtype) -> BoxVotes:
-    """A third of the pictures are shown without their depth."""
+    """Train the network on the CPU for `steps` batches, computing in `dtype`.
+
+    A third of the pictures are shown without their depth.
+    """
     torch.manual_seed(seed)
     random, network = np.random.default_rng(seed), BoxVotes()
     network = network.to(memory_format=torch.channels_last)

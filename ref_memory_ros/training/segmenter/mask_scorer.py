@@ -20,7 +20,10 @@ _WRONG_IOU, _RIGHT_IOU = 0.35, 0.75
 
 
 def fit(shots: Iterable[Shot], network: BoxVotes, backbones: Backbones) -> Mlp:
-    """The network must not have been trained on these shots. Each serves with depth and without."""
+    """Fit the log odds that a candidate mask, which `network`'s votes lead to, is a whole thing.
+
+    The network must not have been trained on these shots. Each serves with depth and without.
+    """
     features, overlaps = [], []
     for shot in shots:
         encoding = backbones.sam.encode(shot.frame.rgb)

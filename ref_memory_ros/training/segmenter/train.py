@@ -18,7 +18,15 @@ _RUNS_PER_SCORER_RUN = 25
 def train(
     photos: Sequence[Picture], runs: int, steps: int, seed: int, runtime: Runtime
 ) -> SegmenterWeights:
-    """`photos` are cut up for print and walls. Each run of pictures takes 11 MB of memory."""
+    """Train the network that votes for boxes, and then the mask scorer on further pictures.
+
+    Args:
+        photos: Any photos, which are cut up for print and walls.
+        runs: How many runs of pictures to render. Each takes 11 MB of memory.
+        steps: How many batches the network trains on.
+        seed: Seeds the pictures and the training.
+        runtime: Runs the pretrained backbones, and gives the precision to train in.
+    """
     backbones = Backbones(runtime)
 
     def shots(first: int, count: int) -> Iterator[Shot]:

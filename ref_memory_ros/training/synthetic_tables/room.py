@@ -27,15 +27,27 @@ _HIDDEN = 5
 
 @dataclass(frozen=True, eq=False)
 class Shot:
-    """A frame and the truth about it."""
+    """A frame and the truth about it.
+
+    Attributes:
+        frame: The picture, with its depth and intrinsics.
+        labels: For each pixel, 1 + the index of the thing that it shows, or 0.
+    """
 
     frame: Frame
     labels: NDArray[np.uint8]
-    """For each pixel, 1 + the index of the thing that it shows, or 0."""
 
 
 class Room:
-    """Close it when done, to free its renderer."""
+    """A random table with walls and furniture, which can be laid and photographed many times.
+
+    Close it when done.
+
+    Args:
+        things: What may be put on the table. An arm and a cable are added as distractors.
+        random: Draws the layouts, and whatever else a shot does not fix.
+        painter: Makes the textures. A `PlainPainter` also gives half-size, nearly clean pictures.
+    """
 
     def __init__(
         self, things: Sequence[Thing], random: np.random.Generator, painter: Painter
@@ -52,12 +64,17 @@ class Room:
         self._renderer = Renderer(self._model, self._data)
 
     def close(self) -> None:
+        """Free the renderer."""
         self._renderer.close()
 
     def shoot(self, most_things: int, crowding: float, setting: int | None = None) -> Shot:
-        """A new layout. `crowding` is the chance of a heap.
+        """Lay the table anew, and take its picture.
 
-        Shots with the same `setting` have one table, camera and light. Others have their own.
+        Args:
+            most_things: Up to this many things are put on the table.
+            crowding: The chance, from 0 to 1, that they lie in a heap.
+            setting: Shots with the same number have one table, camera and light. With None, the
+                shot has its own.
         """
         random = self._random if setting is None else np.random.default_rng(setting)
         self._model.geom_group[:] = _HIDDEN

@@ -10,7 +10,11 @@ Random = np.random.Generator
 
 
 def spoil_colour(rgb: Picture, random: Random) -> Picture:
-    """Automatic exposure, uneven light, glare, a colour cast, blur, sharpening, noise and JPEG."""
+    """A copy of the picture with a real camera's faults, each of a random strength.
+
+    They are automatic exposure, uneven light, glare, a colour cast, blur, sharpening, noise and
+    JPEG compression.
+    """
     shape = rgb.shape[:2]
     light = np.exp(random.uniform(0, 0.22) * _smooth_noise(random, shape, random.integers(2, 6)))
     exposure = min((random.uniform(105, 190) / (rgb.mean() + 1)) ** 0.8, 3)
@@ -30,9 +34,15 @@ def spoil_colour(rgb: Picture, random: Random) -> Picture:
 def spoil_depth(
     depth_m: Floats, surfaces: NDArray[np.int64], loss: Floats, random: Random
 ) -> Floats:
-    """Ragged and shifted outlines, ripples, steps, shadows, holes and blank margins.
+    """A copy of the depth with a real sensor's faults. NaN marks a lost reading.
 
-    `surfaces` numbers what each pixel shows, and `loss` is the share of readings that each loses.
+    They are ragged and shifted outlines, ripples, steps, shadows, holes and blank margins.
+
+    Args:
+        depth_m: The exact depth.
+        surfaces: For each pixel, the index into `loss` of what it shows.
+        loss: For each surface, roughly the share of its readings that are lost.
+        random: Draws the faults.
     """
     shape = depth_m.shape
     inverse = np.nan_to_num(1 / depth_m)

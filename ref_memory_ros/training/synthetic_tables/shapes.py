@@ -18,7 +18,15 @@ Rows = Sequence[Sequence[float]]
 
 @dataclass(frozen=True)
 class Family:
-    """A kind of shape, how common it is, and the chances that one has print, lies or is clear."""
+    """A kind of shape.
+
+    Attributes:
+        make: Draws the parts of one.
+        weight: How common it is, relative to the other families.
+        printed: The chance that one has print.
+        lying: The chance that one is put down on its side.
+        clear: The chance that one is transparent.
+    """
 
     make: Callable[[Random], Parts]
     weight: float
@@ -28,14 +36,20 @@ class Family:
 
 
 def cuboid(size_m: Sequence[float], at_m: Sequence[float] = (0, 0, 0), cell: int = -1) -> Surface:
-    """It stands on `at_m`. By default each face shows a panel of its own."""
+    """A box with these sides along x, y and z, whose base is centred on `at_m`.
+
+    Every face shows the texture's `cell`. By default each shows a panel of its own.
+    """
     surface = box((size_m[0], size_m[1], size_m[2]))[0]
     cells = np.repeat(np.arange(6), 4) if cell < 0 else np.full(24, cell)
     return _in_cells(replace(surface, vertices_m=surface.vertices_m + at_m), cells)
 
 
 def lathe(profile_m: Rows, cell: int) -> Surface:
-    """Turns (radius, height) pairs about z. Going down the profile, the outside faces outwards."""
+    """Turn (radius, height) pairs about z. Going down the profile, the outside faces outwards.
+
+    It shows the texture's `cell`. If that is a panel before the last, one half shows the next.
+    """
     radii_m, heights_m = np.array(profile_m).T[:, :, None]
     halves = []
     for half in range(2):
@@ -46,7 +60,10 @@ def lathe(profile_m: Rows, cell: int) -> Surface:
 
 
 def tube(path_m: Floats | Rows, radii_m: Floats | float, cell: int, flat: float = 1.0) -> Surface:
-    """A closed tube along N points. `flat` scales its upright thickness."""
+    """A closed tube along N x 3 points, which shows the texture's `cell`.
+
+    `radii_m` is one radius, or one for each point. `flat` scales its upright thickness.
+    """
     path_m = np.array(path_m, float)
     along = np.gradient(path_m, axis=0)
     side = np.cross(along, (1e-3, 1e-3, 1))
@@ -272,7 +289,7 @@ FAMILIES = (
 
 
 def arm(random: Random) -> Parts:
-    """A person's or a robot's. Its wrist is at the origin, and it comes from -x."""
+    """A person's or a robot's arm and hand. Its wrist is at the origin, and it comes from -x."""
     is_human = random.random() < 0.6
     sleeve = tube(_line(-0.9, -random.uniform(0.02, 0.3)), np.linspace(0.06, 0.04, 8), ACCENT)
     parts = [sleeve, tube(_line(-0.35, 0), np.linspace(0.042, 0.028, 8), BODY)]
@@ -291,7 +308,7 @@ def arm(random: Random) -> Parts:
 
 
 def cable(random: Random) -> Parts:
-    """It lies in loops on the table, and is no thing to pick."""
+    """A cable that lies in loops on the table, and is no thing to pick."""
     headings = np.cumsum(np.convolve(random.normal(0, 0.5, 75), np.ones(6) / 3, "valid"))
     path_m = 0.012 * np.cumsum([np.cos(headings), np.sin(headings), 0 * headings], axis=1).T
     return [tube(path_m - path_m.mean(0), random.uniform(0.0015, 0.003), BODY)]

@@ -19,7 +19,11 @@ _CYCLE, _PLAIN_TURNS, _BAXTER_TURN = 12, (1, 5, 9), 11
 
 
 def run_of_shots(seed: Sequence[int], photos: Sequence[Picture]) -> Iterator[Shot]:
-    """`SHOTS_PER_RUN` pictures of one set of things. The seed's last number counts the runs."""
+    """Yield `SHOTS_PER_RUN` pictures of one set of things. `photos` are cut up for textures.
+
+    The seed's last number counts the runs. Of each twelve, three are in flat colours and one is of
+    Baxter's own table.
+    """
     random = np.random.default_rng(seed)
     if seed[-1] % _CYCLE == _BAXTER_TURN:
         yield from _with_baxter(random)

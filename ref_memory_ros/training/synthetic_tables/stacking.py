@@ -20,10 +20,17 @@ class Pile:
     def put(
         self, points_m: Floats, turn: Rotation, low_m: Floats, high_m: Floats, stacks: bool
     ) -> tuple[Floats, Rotation] | None:
-        """The shift and turn of a thing with these surface points; None if there is no room.
+        """Find a resting pose for a thing, and add it to the heights.
 
-        Its middle lands between the corners `low_m` and `high_m`. If it `stacks`, it may rest on
-        other things, or lean on them.
+        Args:
+            points_m: N x 3 points all over its surface, in its own frame.
+            turn: The rotation in which it rests, before a random yaw and any lean.
+            low_m: The least x and y of its middle on the table.
+            high_m: The greatest x and y of its middle.
+            stacks: Whether it may rest on other things, or lean on them.
+
+        Returns:
+            The shift and the rotation that put it there, or None if no room was found.
         """
         for _ in range(_TRIES):
             leans = stacks and self._random.random() < 0.25

@@ -18,13 +18,13 @@ Colour = tuple[int, int, int]
 
 
 class Painter:
-    """Draws with one random generator, and with cuttings from `photos`."""
+    """Draws random textures with one random generator, and with crops of `photos`."""
 
     def __init__(self, random: np.random.Generator, photos: Sequence[Picture]) -> None:
         self._random, self._photos = random, photos
 
     def colour(self) -> Colour:
-        """Black, white and grey are as common as they are among household things."""
+        """A random RGB colour. Black, white and grey are as common as among household things."""
         uniform, draw = self._random.uniform, self._random.random()
         if draw < 0.45:
             value = (
@@ -34,7 +34,10 @@ class Painter:
         return _from_hsv(uniform(), uniform(0.4, 1), uniform(0.35, 1))
 
     def thing(self, printed: bool, body: Colour | None = None) -> Picture:
-        """The whole grid of cells, mostly in the colour `body`."""
+        """A thing's whole grid of cells, mostly in the colour `body`, which is random by default.
+
+        Its panels have pictures and words on them if it is `printed`.
+        """
         body, accent = body or self.colour(), self.colour()
         grey = int(self._random.integers(130, 230))
         paints = [self._mottled(each, _CELL_PX) for each in (body, accent, (grey, grey, grey))]
@@ -49,7 +52,7 @@ class Painter:
         return np.vstack([np.hstack(cells[at : at + CELLS]) for at in range(0, 9, CELLS)])
 
     def table(self) -> Picture:
-        """Wood, paint, cloth, tiles or stone, sometimes with seams and stains."""
+        """A table top of wood, paint, cloth, tiles or stone, sometimes with seams and stains."""
         random, side, draw = self._random, _SURFACE_PX, self._random.random()
         if draw < 0.45:
             wood = _from_hsv(*random.uniform((0.03, 0.15, 0.35), (0.12, 0.65, 1)))
@@ -73,7 +76,7 @@ class Painter:
         )
 
     def backdrop(self) -> Picture:
-        """For a floor, a wall or furniture."""
+        """A texture for a floor, a wall or furniture: a crop of a photo, or a table top."""
         return self._photo_crop(_SURFACE_PX // 2) if self._random.random() < 0.45 else self.table()
 
     def _panel(self, body: Colour, accent: Colour) -> Picture:
@@ -136,6 +139,10 @@ class PlainPainter(Painter):
         self._palette = [self.colour() for _ in range(6)]
 
     def thing(self, printed: bool, body: Colour | None = None) -> Picture:
+        """A grid of cells in one flat colour, sometimes with another for its accent and metal.
+
+        The colour is from the palette, unless `body` is given and the thing is not `printed`.
+        """
         own = self._palette[self._random.integers(len(self._palette))]
         texture = np.full((CELLS * 8, CELLS * 8, 3), own if printed else body or own, np.uint8)
         if self._random.random() < 0.3:
@@ -143,9 +150,11 @@ class PlainPainter(Painter):
         return texture
 
     def table(self) -> Picture:
+        """A table top in one flat colour."""
         return np.full((8, 8, 3), self.colour(), np.uint8)
 
     def backdrop(self) -> Picture:
+        """A floor, a wall or furniture in one flat colour."""
         return self.table()
 
 
