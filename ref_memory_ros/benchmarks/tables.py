@@ -123,7 +123,7 @@ class Visit:
                 if not is_right and (meant_id := _id_of(thing, session)):
                     session.correct(answer.id, meant_id)
             elif meant_id := _id_of(thing, session):
-                name = self._names[thing.name] = f"my {''.join(self._dice.sample(_SYLLABLES, 3))}"
+                name = self._names[thing.name] = f"my {''.join(self._rng.sample(_SYLLABLES, 3))}"
                 session.correct(session.ground(name, learn=False).id, meant_id)
 
     def _ask(
