@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import supervision as sv
+from PIL import Image
 
 from ref_memory_ros.core.types import Picture, SeenObject
 
@@ -38,7 +39,8 @@ def annotate(
     """
     if not objects:
         return rgb.copy()
-    ordered = sorted(objects, key=lambda seen: seen.id == target_id)
+    # From left to right, a caption covers the end of its neighbour's and leaves the ID in view.
+    ordered = sorted(objects, key=lambda seen: (seen.id == target_id, seen.box[0]))
     is_target = np.array([seen.id == target_id for seen in ordered])
     boxes = sv.Detections(
         np.multiply([seen.box for seen in ordered], scale), class_id=is_target.astype(int)
@@ -52,7 +54,10 @@ def annotate(
         text_color=sv.Color.BLACK,
         font_size=14 * unit,
         text_padding=3 * unit,
-        smart_position=True,
+        smart_position=True,  # Keeps a caption inside the picture.
     )
-    captions = [caption(seen, names.get(seen.id, ())) for seen in ordered]
-    return np.ascontiguousarray(labeller.annotate(picture, boxes, captions)[..., ::-1])
+    drawn = Image.fromarray(picture[..., ::-1])
+    # Given several captions at once, supervision pushes them apart and onto other things' boxes.
+    for row, seen in enumerate(ordered):
+        labeller.annotate(drawn, boxes.select(row), [caption(seen, names.get(seen.id, ()))])
+    return np.array(drawn)
