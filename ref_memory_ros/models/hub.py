@@ -1,4 +1,4 @@
-"""How the files of models are found, with no use of the network once they are here."""
+"""Finds the files of models, and uses the network only for those that are not in the cache."""
 
 import logging
 import os
@@ -11,22 +11,26 @@ from typing import Any, TypeVar
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from ref_memory_ros.core.errors import ModelError
-from ref_memory_ros.models.revisions import REVISIONS
+from ref_memory_ros.models.revisions import FILES, REVISIONS, WEIGHTS
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-WEIGHTS = "model.safetensors"
 _HUB_REMEDY = "Check the name, and run `ref-memory download` with access to huggingface.co."
 
 
 def default_cache() -> Path:
-    """Holds only what can be made again."""
+    """The folder for what can be made again, such as converted networks. It may be deleted."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ref_memory_ros")
 
 
 @contextmanager
 def loading(what: str, remedy: str) -> Iterator[None]:
-    """Turn whatever a library raises while it loads a model into a ModelError with the remedy."""
+    """Turn whatever a library raises while it loads a model into a ModelError.
+
+    Args:
+        what: The model, as the message names it after "Cannot load".
+        remedy: The sentence that ends the message. A missing package has a remedy of its own.
+    """
     try:
         yield
     except ModelError:
@@ -44,40 +48,75 @@ def loading(what: str, remedy: str) -> Iterator[None]:
 
 
 def is_cached(name: str) -> bool:
-    """Whether the weights of a model on the Hugging Face hub are on this machine."""
-    return isinstance(try_to_load_from_cache(name, WEIGHTS, revision=REVISIONS.get(name)), str)
+    """Whether a model on the Hugging Face hub has been downloaded to this machine.
+
+    A default model needs all of its `FILES`. For any other the weights are the sign, since they
+    are loaded after its processor and its configuration.
+    """
+    if name in FILES:
+        return all(_cached_file(name, file) for file in FILES[name])
+    return any(_cached_file(name, file) for file in (WEIGHTS, "pytorch_model.bin"))
 
 
 def hub_file(name: str, file: str) -> Path:
-    """One file of a model on the Hugging Face hub."""
-    revision = REVISIONS.get(name)
-    if isinstance(cached := try_to_load_from_cache(name, file, revision=revision), str):
-        return Path(cached)
+    """The path of one file of a model on the Hugging Face hub, which is downloaded if need be.
+
+    Raises:
+        ModelError: It is not in the cache and cannot be downloaded.
+    """
+    if cached := _cached_file(name, file):
+        return cached
     log.info("Downloading %s of %s. This happens once.", file, name)
     with loading(name, _HUB_REMEDY):
-        return Path(hf_hub_download(name, file, revision=revision))
+        return Path(hf_hub_download(name, file, revision=REVISIONS.get(name)))
 
 
 def hub_version(name: str) -> str:
-    """The commit whose weights are on this machine."""
-    return hub_file(name, WEIGHTS).parent.name
+    """The commit of a default model. Those of its files that are missing are downloaded.
+
+    Raises:
+        ModelError: A file cannot be downloaded.
+    """
+    return _snapshot(name).name
 
 
 def from_hub(load: Callable[..., T], name: str, **options: Any) -> T:
-    """Call a Hugging Face loader on the local cache, and use the network only if that fails."""
+    """Load a model, a tokenizer or a processor. Once the model is cached, this uses no network.
+
+    Args:
+        load: A Hugging Face loader, such as `AutoModel.from_pretrained`.
+        name: A model's name on the hub, or a folder.
+        **options: Passed on to `load`.
+
+    Raises:
+        ModelError: The model cannot be found, downloaded or loaded.
+    """
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    name = str(Path(name).expanduser())
     with loading(name, _HUB_REMEDY):
-        if Path(name).is_dir():
-            return load(name, **options)
-        revision = REVISIONS.get(name)
-        try:
-            # Given a name, even with local_files_only, a loader may still ask the hub about it.
-            config = hf_hub_download(name, "config.json", revision=revision, local_files_only=True)
-            return load(str(Path(config).parent), **options)
-        except Exception:  # Loaders report a half-filled cache with many kinds of error.
-            log.info("Downloading %s. This happens once.", name)
-            return load(name, revision=revision, **options)
+        return load(_source(name), **options)
+
+
+def _source(name: str) -> str:
+    """What a loader is given. With a name it asks the hub, even under `local_files_only`."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return str(folder)
+    if name in FILES or is_cached(name):
+        return str(_snapshot(name))
+    # Only the loader knows which files of a user's model it needs.
+    log.info("Downloading %s.", name)
+    return name
+
+
+def _snapshot(name: str) -> Path:
+    """The model's folder in the cache, with every file that it is known to need."""
+    for file in FILES.get(name, ()):
+        hub_file(name, file)
+    return hub_file(name, "config.json").parent
+
+
+def _cached_file(name: str, file: str) -> Path | None:
+    found = try_to_load_from_cache(name, file, revision=REVISIONS.get(name))
+    return Path(found) if isinstance(found, str) else None

@@ -1,8 +1,10 @@
-"""The commit of each default model on the Hugging Face hub.
+"""The commit and the files of each default model on the Hugging Face hub.
 
 The shipped weights and the stored embeddings fit these commits only. A model that a user names
 comes from its main branch.
 """
+
+WEIGHTS = "model.safetensors"
 
 REVISIONS = {
     "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
@@ -17,3 +19,32 @@ REVISIONS = {
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
     ),
 }
+
+_NETWORK = "config.json", WEIGHTS
+_TOKENIZER = "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"
+_GENERATOR = *_NETWORK, *_TOKENIZER, "generation_config.json", "merges.txt", "vocab.json"
+_SENTENCE_MODEL = (
+    *_NETWORK,
+    *_TOKENIZER,
+    "1_Pooling/config.json",
+    "config_sentence_transformers.json",
+    "modules.json",
+    "sentence_bert_config.json",
+)
+
+FILES: dict[str, tuple[str, ...]] = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": _GENERATOR,
+    "facebook/detr-resnet-50": _NETWORK,
+    "facebook/dinov2-small": _NETWORK,
+    "facebook/sam2.1-hiera-tiny": _NETWORK,
+    "google/siglip2-base-patch16-224": (*_NETWORK, "tokenizer.json"),
+    "openai/whisper-base": (
+        *_GENERATOR,
+        "added_tokens.json",
+        "normalizer.json",
+        "preprocessor_config.json",
+    ),
+    "sentence-transformers/all-MiniLM-L6-v2": (*_SENTENCE_MODEL, "vocab.txt"),
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": _SENTENCE_MODEL,
+}
+"""What loading each model reads. Its repository also holds copies in other formats."""

@@ -15,7 +15,8 @@ from ref_memory_ros.models.engines.network import embed_in_batches, load_network
 from ref_memory_ros.models.engines.network_spec import NetworkSpec
 from ref_memory_ros.models.engines.pixels import as_batch
 from ref_memory_ros.models.engines.runtime import Runtime
-from ref_memory_ros.models.hub import WEIGHTS, from_hub, hub_file, hub_version
+from ref_memory_ros.models.hub import from_hub, hub_file, hub_version
+from ref_memory_ros.models.revisions import WEIGHTS
 
 NAME = "google/siglip2-base-patch16-224"
 TRAINED_LENGTH = 64
