@@ -16,6 +16,13 @@ _HEADERS = {
 
 
 def guard(further_names: Iterable[str]) -> Middleware:
+    """Make the middleware that refuses what another site may have sent.
+
+    It answers 403 to an unknown host name or another origin, and 415 to a POST that is not JSON.
+
+    Args:
+        further_names: The host names to accept besides `LOOPBACK_NAMES`.
+    """
     names = {*LOOPBACK_NAMES, *(name.strip().lower() for name in further_names if name.strip())}
 
     @web.middleware

@@ -46,6 +46,15 @@ BodyT = TypeVar("BodyT", bound=_Body)
 
 
 def make_app(robot: Robot, host_names: Iterable[str] = ()) -> web.Application:
+    """Make the web application that serves the page and passes its requests to `robot`.
+
+    A malformed request is answered with 400, and one that the robot refuses with 409.
+
+    Args:
+        robot: What the page shows and commands.
+        host_names: The names under which the page may be reached, besides those of localhost.
+    """
+
     async def state(_: web.Request) -> web.StreamResponse:
         return web.json_response(robot.state())
 
@@ -96,7 +105,19 @@ async def _explain_refusals(request: web.Request, handler: Handler) -> web.Strea
 
 
 class Server:
-    """Serves on a thread of its own until it is closed."""
+    """Serves an application on a thread of its own, from construction until it is closed.
+
+    Args:
+        app: What to serve.
+        host: The address to listen on.
+        port: The port, or 0 for any free one.
+
+    Attributes:
+        url: Where the page is.
+
+    Raises:
+        RefMemoryError: It cannot listen there.
+    """
 
     def __init__(self, app: web.Application, host: str, port: int) -> None:
         self._loop = asyncio.new_event_loop()
@@ -119,5 +140,6 @@ class Server:
         self.url = f"http://{name}:{self._runner.addresses[0][1]}"
 
     def close(self) -> None:
+        """Stop serving and free the port. Requests in progress get a second to finish."""
         asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)

@@ -7,7 +7,7 @@ from ref_memory_ros.core.types import Box
 
 
 def iou(first: Box, second: Box) -> float:
-    """Their intersection over their union, from 0 to 1."""
+    """The intersection of two boxes over their union, from 0 to 1."""
     return box_iou([*first], [*second])
 
 

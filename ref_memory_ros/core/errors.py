@@ -2,7 +2,7 @@
 
 
 class RefMemoryError(Exception):
-    """Base of every error below."""
+    """The base of every error that this package raises on purpose."""
 
 
 class SettingsError(RefMemoryError, ValueError):

@@ -9,5 +9,10 @@ _RADIUS_M = 0.1
 
 
 def in_line_with_hand(points_m: Floats, fingertips_m: Floats) -> Mask:
-    """Which of N x 3 points are, seen from above, where the hand is. The frame has z up."""
+    """Which points are where the hand is, as seen from above, whatever their height.
+
+    Args:
+        points_m: N x 3, in a frame with z up.
+        fingertips_m: The point between the fingertips, in the same frame.
+    """
     return np.asarray(np.linalg.norm(points_m[:, :2] - fingertips_m[:2], axis=1) < _RADIUS_M)

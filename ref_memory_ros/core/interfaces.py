@@ -7,50 +7,82 @@ from ref_memory_ros.core.types import Box, Detection, Floats, Frame, Mask, Pictu
 
 
 class Detector(Protocol):
+    """A model that finds things of the classes that it knows, and labels them."""
+
     def detect(self, rgb: Picture, min_score: float) -> list[Detection]:
-        """Boxes in the pixels of `rgb`."""
+        """Find what scores at least `min_score`, from 0 to 1. Boxes are in the pixels of `rgb`."""
 
 
 class Segmenter(Protocol):
+    """A model that finds and outlines things of any kind, without naming them."""
+
     def segment(self, frame: Frame, min_score: float) -> list[Detection]:
-        """Every whole thing on the table, once, with a mask and no label. Depth is optional."""
+        """Find every whole thing on the table once, with a mask and no label.
+
+        Args:
+            frame: The picture. Its depth is used if it has any.
+            min_score: The least score to keep, from 0 to 1.
+        """
 
     def outline(self, rgb: Picture, box: Box) -> Mask | None:
-        """The thing in a box, or at a point if the box has no area. None if there is none."""
+        """The mask of the thing in a box, or None if there is none. A box of no area is a point."""
 
 
 class PictureEncoder(Protocol):
+    """A model that embeds what a picture shows.
+
+    Attributes:
+        name: The key under which its embeddings are stored.
+    """
+
     name: str
 
     def embed(self, pictures: Sequence[Picture]) -> Floats:
-        """One unit vector a row."""
+        """Embed one or more pictures of any size, as a matrix with a unit vector a row."""
 
 
 class InstanceEncoder(Protocol):
+    """A model whose features tell one individual thing from another of its kind."""
+
     def embed_cut_out(self, picture: Picture, cover: Floats) -> Floats:
-        """Features of a thing on plain grey. `cover` is 1 on the thing and 0 beside it."""
+        """The feature vector of one thing.
+
+        Args:
+            picture: The thing on plain grey.
+            cover: Height x width, 1 on the thing and 0 beside it.
+        """
 
 
 class TextEncoder(Protocol):
+    """A model that embeds texts.
+
+    Attributes:
+        name: The key under which its embeddings are stored.
+    """
+
     name: str
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """One unit vector a row."""
+        """Embed one or more texts, as a matrix with a unit vector a row."""
 
 
 class ModelSet(Protocol):
-    """Gives each model when it is first needed."""
+    """Gives each model when it is first needed. One that cannot load raises `ModelError`."""
 
-    def detector(self) -> Detector | None: ...
+    def detector(self) -> Detector | None:
+        """The detector, or None if there is none or its boxes come with each frame."""
 
-    def segmenter(self) -> Segmenter | None: ...
+    def segmenter(self) -> Segmenter | None:
+        """The segmenter, or None if it is turned off."""
 
-    def pictures(self) -> PictureEncoder: ...
+    def pictures(self) -> PictureEncoder:
+        """The encoder that tells what a picture shows."""
 
     def instances(self) -> InstanceEncoder:
-        """Tells individual things apart, where `pictures` tells what they are."""
+        """The encoder that tells individual things apart, where `pictures` tells what they are."""
 
     def captions(self) -> TextEncoder:
-        """Embeds text into the space of `pictures`."""
+        """The encoder that embeds text into the space of `pictures`."""
 
-    def sentences(self) -> TextEncoder: ...
+    def sentences(self) -> TextEncoder:
+        """The encoder that compares one expression with another."""

@@ -1,4 +1,4 @@
-"""Between a camera's pixels and the directions that they look in."""
+"""Lens distortion, between a camera's pixels and the directions that they look in."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,15 @@ Array = np.ndarray
 
 @dataclass(frozen=True)
 class Lens:
-    """How a raw picture is distorted, in OpenCV's coefficients. With none it is a pinhole."""
+    """How a raw picture is distorted.
+
+    Attributes:
+        coefficients: OpenCV's distortion coefficients. With none the camera is a pinhole.
+        is_fisheye: Whether they are the four of OpenCV's fisheye model.
+
+    Raises:
+        InputError: The model takes another number of coefficients, or one is not finite.
+    """
 
     coefficients: tuple[float, ...] = ()
     is_fisheye: bool = False
@@ -23,7 +31,14 @@ class Lens:
             raise InputError(f"{self.coefficients} is no lens's distortion. Calibrate the camera.")
 
     def straightened(self, seen: Array) -> Array:
-        """The (x / z, y / z) of places in the picture, given as (pixel - centre) / focal length."""
+        """Undistort places in the picture.
+
+        Args:
+            seen: ... x 2, each (pixel - centre) / focal length.
+
+        Returns:
+            The (x / z, y / z) of the ray through each, in the optical frame and in the same shape.
+        """
         if not self.coefficients or not seen.size:
             return seen
         given = seen.reshape(-1, 1, 2).astype(float), np.eye(3), np.array(self.coefficients)
@@ -31,7 +46,7 @@ class Lens:
         return np.reshape(undistort(*given), seen.shape)
 
     def bent(self, rays: Array) -> Array:
-        """The reverse of `straightened`."""
+        """Distort rays (x / z, y / z) of shape ... x 2. This is the reverse of `straightened`."""
         if not self.coefficients or not rays.size:
             return rays
         points = np.dstack([rays.reshape(-1, 1, 2), np.ones((rays.size // 2, 1))])

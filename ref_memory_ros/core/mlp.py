@@ -18,17 +18,21 @@ class Mlp:
     """A weight for each feature and each unit, and then the bias."""
 
     def __call__(self, features: Floats) -> Floats:
-        """Takes any shape that ends in the features, and gives it without that axis."""
+        """The log odds for features of shape ... x F. The result lacks that last axis."""
         units = np.tanh(features @ self.hidden[:-1] + self.hidden[-1])
         return np.asarray(
             np.concatenate([features, units], -1) @ self.output[:-1] + self.output[-1]
         )
 
     def tensors(self, name: str) -> dict[str, Floats]:
-        """For a safetensors file."""
+        """The weights for a safetensors file, under keys that start with `name`."""
         return {f"{name}.{key}": np.ascontiguousarray(each) for key, each in vars(self).items()}
 
     @classmethod
     def named(cls, name: str, tensors: Mapping[str, Floats]) -> "Mlp":
-        """The inverse of `tensors`."""
+        """Read back the network that `tensors` stored under `name`.
+
+        Raises:
+            KeyError: There is none of that name.
+        """
         return cls(tensors[f"{name}.hidden"], tensors[f"{name}.output"])

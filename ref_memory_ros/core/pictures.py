@@ -18,6 +18,12 @@ THUMBNAIL_SIDE = 224
 
 
 def check_size(width: int, height: int) -> None:
+    """Check the size of a picture, in pixels.
+
+    Raises:
+        InputError: It has no pixels.
+        LimitError: It has more than `MAX_PIXELS`.
+    """
     if width * height <= 0:
         raise InputError(f"The picture is {width}x{height}, so it has no pixels.")
     if width * height > MAX_PIXELS:
@@ -25,6 +31,11 @@ def check_size(width: int, height: int) -> None:
 
 
 def check_picture(rgb: Picture) -> Picture:
+    """Check a caller's picture, and give it as a contiguous array.
+
+    Raises:
+        InputError: It is not uint8 of shape height x width x 3, or `check_size` refuses it.
+    """
     rgb = np.asarray(rgb)
     if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3:
         raise InputError(f"A picture is uint8 of shape (H, W, 3); got {rgb.dtype} {rgb.shape}.")
@@ -33,7 +44,11 @@ def check_picture(rgb: Picture) -> Picture:
 
 
 def check_box(box: Sequence[float] | None, rgb: Picture) -> Box:
-    """`box` cut to the picture; None is the whole picture."""
+    """Check a caller's box (x1, y1, x2, y2) and clip it to `rgb`. None is the whole picture.
+
+    Raises:
+        InputError: It is not four finite numbers, or covers no part of the picture.
+    """
     height, width = rgb.shape[:2]
     if box is None:
         return 0.0, 0.0, float(width), float(height)
@@ -49,7 +64,17 @@ def check_box(box: Sequence[float] | None, rgb: Picture) -> Box:
 def make_frame(
     rgb: Picture, depth_m: Floats | None, intrinsics: Sequence[float] | None, stamp_s: float
 ) -> Frame:
-    """A checked Frame, in which every depth that is no reading has become NaN."""
+    """Check a caller's camera data and make a frame of it.
+
+    Args:
+        rgb: Height x width x 3, uint8.
+        depth_m: Floats aligned with `rgb`, or None. What is not finite and positive becomes NaN.
+        intrinsics: (fx, fy, cx, cy) in pixels. They are needed with depth, and dropped without.
+        stamp_s: When the picture was taken.
+
+    Raises:
+        InputError: One of them has the wrong type, shape or range.
+    """
     rgb = check_picture(rgb)
     if not math.isfinite(stamp_s):
         raise InputError(f"stamp_s must be a finite number; got {stamp_s}.")
@@ -74,7 +99,11 @@ def make_frame(
 
 
 def check_point(point_m: Sequence[float]) -> Floats:
-    """Three finite numbers."""
+    """Check a caller's point (x, y, z), and give it as an array of floats.
+
+    Raises:
+        InputError: It is not three finite numbers.
+    """
     point = np.asarray(point_m)
     if point.shape == (3,) and point.dtype.kind in "iuf" and np.isfinite(point).all():
         return point.astype(float)
@@ -82,7 +111,11 @@ def check_point(point_m: Sequence[float]) -> Floats:
 
 
 def check_pose(world_from_camera: Floats) -> Floats:
-    """A copy of a 4x4 matrix that turns and shifts."""
+    """Check a caller's 4x4 rigid transform, and give a copy of it in floats.
+
+    Raises:
+        InputError: It is not a rotation and a translation above the row (0, 0, 0, 1).
+    """
     pose = np.asarray(world_from_camera)
     if pose.shape == (4, 4) and pose.dtype.kind in "iuf" and np.isfinite(pose).all():
         turn = pose[:3, :3]
@@ -96,18 +129,19 @@ def check_pose(world_from_camera: Floats) -> Floats:
 
 
 def window(box: Box) -> tuple[slice, slice]:
-    """The rows and columns that a box inside the picture touches."""
+    """The slices of rows and columns that a box inside the picture touches."""
     x1, y1, x2, y2 = box
     return slice(int(y1), math.ceil(y2)), slice(int(x1), math.ceil(x2))
 
 
 def small_patch(rgb: Picture, box: Box) -> Floats:
-    """What is in a box at 16 x 16, which is enough to tell whether it has changed."""
+    """The contents of a box as 16 x 16 x 3 levels from 0 to 255, to tell whether they change."""
     small = Image.fromarray(rgb[window(box)]).resize((16, 16), Image.Resampling.BOX)
     return np.asarray(small, np.float32)
 
 
 def to_jpeg(rgb: Picture, longest_side: int = THUMBNAIL_SIDE) -> bytes:
+    """Encode a picture as JPEG, shrunk if need be so that no side exceeds `longest_side` pixels."""
     picture, packed = Image.fromarray(rgb), io.BytesIO()
     picture.thumbnail((longest_side, longest_side))
     picture.save(packed, "JPEG", quality=90)
@@ -115,7 +149,13 @@ def to_jpeg(rgb: Picture, longest_side: int = THUMBNAIL_SIDE) -> bytes:
 
 
 def read_picture(source: Path | bytes) -> Picture:
-    """Any format that Pillow reads, turned upright. What is transparent becomes white."""
+    """Read a file, or its bytes, in any format that Pillow knows.
+
+    The picture is turned upright by its EXIF data, and what is transparent becomes white.
+
+    Raises:
+        InputError: It cannot be read, or has more than `MAX_PIXELS`.
+    """
     with opened_picture(source) as picture:
         ImageOps.exif_transpose(picture, in_place=True)
         if picture.mode.startswith("I"):  # Pillow would cut 16-bit grey off at 255.
@@ -129,7 +169,12 @@ def read_picture(source: Path | bytes) -> Picture:
 
 @contextmanager
 def opened_picture(source: Path | bytes) -> Iterator[Image.Image]:
-    """Its size is checked before it is decoded, and a decoder's fault becomes an InputError."""
+    """Open a file, or its bytes, with Pillow. The size is checked before anything is decoded.
+
+    Raises:
+        InputError: It cannot be opened, or decoding fails inside the `with` block.
+        LimitError: It has more than `MAX_PIXELS`.
+    """
     name = "the data" if isinstance(source, bytes) else source
     file = io.BytesIO(source) if isinstance(source, bytes) else Path(source).expanduser()
     try:

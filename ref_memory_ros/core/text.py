@@ -16,7 +16,12 @@ _WORD = re.compile(rf"{_LETTERS}(?:'{_LETTERS})?")
 
 
 def clean(text: str) -> str:
-    """One line in canonical Unicode, with plain quotes and no invisible characters."""
+    """The text as one line in canonical Unicode, with plain quotes and no invisible characters.
+
+    Raises:
+        InputError: It is not a string.
+        LimitError: It is longer than `MAX_CHARACTERS`, before or after cleaning.
+    """
     if not isinstance(text, str):
         raise InputError(f"Expected text, got {type(text).__name__}.")
     # Ligatures grow when they are written out, and what is stored must be readable again.
@@ -26,7 +31,7 @@ def clean(text: str) -> str:
 
 
 def clean_start(text: str) -> str:
-    """As much of a text as the limit allows, cleaned."""
+    """Clean a text as `clean` does, but cut it off at `MAX_CHARACTERS` instead of refusing it."""
     return _tidy(text[:MAX_CHARACTERS])[:MAX_CHARACTERS].rstrip()
 
 
@@ -40,17 +45,25 @@ def _tidy(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """The words in lower case; "Bob's" is one."""
+    """Split a text into its words, in lower case. "Bob's" is one word."""
     return _WORD.findall(text.casefold())
 
 
 def word_set(listed: str) -> frozenset[str]:
-    """A vocabulary, written as one string."""
+    """The set of the words in a string, where they are separated by white space."""
     return frozenset(listed.split())
 
 
 def marked_span(text: str, span: tuple[int, int] | None) -> str:
-    """The part of a message that `span` marks, or all of it."""
+    """The part of a message that `span` marks.
+
+    Args:
+        text: The message.
+        span: Start and end in characters, as in a slice. None marks all of it.
+
+    Raises:
+        InputError: The span is not within the text, `clean` refuses the text, or the part is blank.
+    """
     if not clean(text):
         raise InputError("The text is empty. Say which object is meant.")
     if span is None:

@@ -16,7 +16,17 @@ MIN_SIZE_M = 0.003
 
 
 def locate_standing(points_m: Floats, base_m: float, plane: Plane, cloud: PointCloud) -> Box3D:
-    """The upright box around a thing's visible points (N x 3), reaching down to `base_m`."""
+    """Fit an upright box to a thing that stands on the table or on something else.
+
+    Args:
+        points_m: The thing's visible points, N x 3 in the optical frame.
+        base_m: The height above the table down to which the box reaches.
+        plane: The table.
+        cloud: The whole frame, which shows where the thing's hidden back cannot be.
+
+    Returns:
+        The box in the optical frame.
+    """
     points_m = _without_strays(scattered(points_m, FITTED_POINTS))
     local = plane.local_m(points_m)
     top_m = max(_top_m(local[:, 2]), base_m + MIN_SIZE_M)
@@ -42,10 +52,17 @@ def locate_standing(points_m: Floats, base_m: float, plane: Plane, cloud: PointC
 
 
 def locate_floating(points_m: Floats, around_m: Floats) -> Box3D:
-    """The box, with the camera's axes, around a thing's visible points when no table is known.
+    """Fit a box with the camera's axes to a thing whose support is not known.
 
-    The hidden back is taken to make the thing at least as deep as its narrower side, unless the
-    points `around_m` it show that there is no room for that.
+    The hidden back is taken to make the thing at least as deep as its narrower side, unless its
+    surroundings show that there is no room for that.
+
+    Args:
+        points_m: The thing's visible points, N x 3 in the optical frame.
+        around_m: The points just outside its outline, M x 3 in the same frame.
+
+    Returns:
+        The box in the optical frame.
     """
     points_m = _without_strays(scattered(points_m, FITTED_POINTS).astype(np.float64))
     low = np.array([quantile(each, 0.01) for each in points_m.T])

@@ -23,7 +23,14 @@ class DepthMaps:
 
     @classmethod
     def of(cls, frame: Frame, max_range_m: float) -> "DepthMaps | None":
-        """None without depth or a calibration. No table is sought beyond `max_range_m`."""
+        """Make the points of a frame and find its table, which is sought up to `max_range_m`.
+
+        Returns:
+            None if the frame has no depth or no usable calibration.
+
+        Raises:
+            InputError: The depth and the colour differ in size.
+        """
         depth_m, intrinsics = frame.depth_m, frame.intrinsics
         if depth_m is None or intrinsics is None:
             return None
@@ -40,10 +47,12 @@ class DepthMaps:
         return cls(cloud, find_support(cloud, max_range_m, up_hint))
 
     def maps(self, size: tuple[int, int]) -> Floats:
-        """`CHANNELS` x height x width, each about -1 to 1, and 0 where there is no reading.
+        """The depth as input to the segmenter's network, at `size`, which is width and height.
 
-        They are the presence of a reading, its distance, the steps and the normal there, and then
-        its place and slope with respect to the table.
+        Returns:
+            `CHANNELS` x height x width, each about -1 to 1, and 0 where there is no reading. They
+            are the presence of a reading, its distance, the steps and the normal there, and then
+            its place and slope with respect to the table.
         """
         grid_m = self.cloud.points_m.reshape(*self.cloud.shape, 3)
         points_m = cv2.resize(grid_m, size, interpolation=cv2.INTER_NEAREST_EXACT).astype("f4")

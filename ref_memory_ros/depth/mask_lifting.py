@@ -25,7 +25,12 @@ _SURFACE_STEP = 0.015
 
 
 class Region:
-    """A mask on the grid of a frame's points. Its arrays cover the mask and a ring around it."""
+    """What depth says of one thing. Its arrays cover the thing's cells and a ring around them.
+
+    Args:
+        mask: True on the thing, at the size of the whole picture.
+        depth_maps: The points and the table of the same frame.
+    """
 
     def __init__(self, mask: Mask, depth_maps: DepthMaps) -> None:
         cloud = self._cloud = depth_maps.cloud
@@ -46,11 +51,18 @@ class Region:
 
     @property
     def distance_m(self) -> float:
-        """Along the camera's axis; 0 if depth says nothing."""
+        """The thing's median depth along the camera's axis, or 0 if depth says nothing."""
         return quantile(self._points_m[self._own][:, 2], 0.5) if self._own.any() else 0.0
 
     def solid(self, may_be_flat: bool = True) -> Box3D | None:
-        """In the optical frame. None without enough readings, and for a thing held in the air."""
+        """Fit the thing's 3D box, in the optical frame.
+
+        Args:
+            may_be_flat: If False, readings that all lie on the table count as none, as for glass.
+
+        Returns:
+            The box. None without enough readings, and for a thing held in the air.
+        """
         if not self._own.any():
             return None
         points_m, plane = self._points_m[self._own], self._plane

@@ -22,26 +22,32 @@ GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 @dataclass(frozen=True, eq=False)
 class PointCloud:
-    """Cells are addressed by flat index, row * width + column. NaN marks no reading."""
+    """A grid of 3D points, in which NaN marks a cell with no reading.
+
+    Attributes:
+        depth_m: The depth of each cell, height x width.
+        points_m: Cells x 3 in the camera's optical frame. A cell's index is row * width + column.
+        intrinsics: The calibration of the grid, in cells.
+        step: The pixels of the picture along a cell's side.
+        lens: How the grid is distorted.
+    """
 
     depth_m: Floats
-    """Height x width."""
     points_m: Floats
-    """Cells x 3, in the camera's optical frame."""
     intrinsics: Intrinsics
-    """Of the grid."""
     step: int
-    """Pixels of the picture to a cell's side."""
     lens: Lens = PINHOLE
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The grid's height and width, in cells."""
         return self.depth_m.shape[0], self.depth_m.shape[1]
 
     def clearance_m(self, points_m: Floats) -> Floats:
-        """How far the camera sees past each point: positive in free space, negative if hidden.
+        """How far the camera sees past each of ... x 3 points in the optical frame.
 
-        NaN where the point is out of view or its cell has no reading.
+        The result is positive in free space and negative for a hidden point. It is NaN where the
+        point is out of view or its cell has no reading.
         """
         fx, fy, cx, cy = self.intrinsics
         height, width = self.shape
@@ -55,7 +61,10 @@ class PointCloud:
 
 
 def make_cloud(depth_m: Floats, intrinsics: Intrinsics, lens: Lens = PINHOLE) -> PointCloud:
-    """Reduces a frame to about `GRID_CELLS` cells, averaging noise but never across an outline."""
+    """Reduce a depth picture to about `GRID_CELLS` points, averaging noise but not across edges.
+
+    `intrinsics` and `lens` are those of the picture at its full size.
+    """
     step = max(1, min(round(math.sqrt(depth_m.size / GRID_CELLS)), *depth_m.shape))
     height, width = depth_m.shape[0] // step, depth_m.shape[1] // step
     offsets = sorted({step // 4, step - 1 - step // 4})
@@ -92,19 +101,26 @@ def _rays(shape: tuple[int, int], grid: Intrinsics, lens: Lens) -> Floats:
 
 
 def is_reading(depth_m: Floats) -> Mask:
-    """False for NaN, infinity and zero, which all mean that the camera measured nothing."""
+    """Which depths are real. NaN, infinity and zero all mean that the camera measured nothing."""
     return (depth_m > MIN_RANGE_M) & (depth_m < MAX_RANGE_M)
 
 
 def scattered(items: NDArray[Scalar], count: int) -> NDArray[Scalar]:
-    """At most `count` items. Even steps would fall into a few columns of a rectangular patch."""
+    """A repeatable sample of at most `count` items, along the first axis.
+
+    It steps by the golden ratio, as even steps would fall into a few columns of a rectangular
+    patch.
+    """
     if len(items) <= count:
         return items
     return items.take((_golden_shares(count) * len(items)).astype(np.intp), axis=0)
 
 
 def quantile(values: Floats, share: float) -> float:
-    """The value that `share` of the values lie below; far cheaper than NumPy's on small arrays."""
+    """The value that `share`, from 0 to 1, of a non-empty vector lies below.
+
+    It does not interpolate, and is far cheaper than NumPy's on small arrays.
+    """
     rank = round(share * (len(values) - 1))
     ordered = values.copy()
     ordered.partition(rank)

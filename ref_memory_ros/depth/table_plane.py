@@ -10,14 +10,14 @@ from ref_memory_ros.depth.point_cloud import PointCloud, quantile
 
 STRIDE = 4
 MIN_SHARE = 0.04
-"""Of the readings in range; a smaller plane is a face of some object."""
+"""The least share of the readings in range. A smaller plane is a face of some object."""
 MIN_SPAN_M = 0.25
 MIN_READ_SHARE = 0.35
 """With less depth within it, a plane is the tops of things on a table that returns none."""
 MAX_BEND_PER_M = 0.025
 PARALLEL = 0.96
 LIKELY_UP = np.array([0.0, -0.8, -0.6])
-"""In the optical frame of a camera that is upright and looks down."""
+"""Which way is up in the optical frame of a camera that is upright and looks down."""
 TABLE_HEIGHT_M = 0.3
 LOW_TABLE_HEIGHT_M = 0.08
 TABLE_AREA_M2 = 0.2
@@ -27,38 +27,48 @@ BEND_M = 0.03
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """A flat surface in the camera's optical frame."""
+    """A flat surface in the camera's optical frame.
+
+    Its local frame has its origin on the plane, straight below the camera.
+
+    Attributes:
+        axes: The local frame's axes as the columns of a right-handed 3x3 matrix. The last is the
+            normal, on the camera's side.
+        camera_height_m: The camera's distance from the plane.
+        outline_m: The N x 2 convex hull of what is seen of it, along the first two axes.
+        noise_m: The standard deviation of its readings at one metre.
+        share: The share of the usable readings in range that lie on it.
+    """
 
     axes: Floats
-    """3x3, right-handed; the last column is the normal, on the camera's side."""
     camera_height_m: float
     outline_m: Floats
-    """N x 2: the convex hull of what is seen of it, along the first two axes."""
     noise_m: float
-    """The standard deviation of its readings at one metre."""
     share: float
 
     @property
     def up(self) -> Floats:
+        """The unit normal on the camera's side, in the optical frame."""
         return self.axes[:, 2]
 
     @property
     def area_m2(self) -> float:
+        """The area within the outline."""
         return float(cv2.contourArea(self.outline_m))
 
     def local_m(self, points_m: Floats) -> Floats:
-        """The points in the plane's own axes; z is the height above it."""
+        """Take ... x 3 points from the optical frame to the local one, where z is the height."""
         local: Floats = points_m @ self.axes.astype(points_m.dtype)
         local[..., 2] += self.camera_height_m
         return local
 
     def in_camera_m(self, local_m: Floats) -> Floats:
-        """The inverse of `local_m`."""
+        """Take ... x 3 points from the local frame to the optical one."""
         points: Floats = local_m @ self.axes.T - self.camera_height_m * self.up
         return points
 
     def beyond_m(self, place_m: Floats) -> float:
-        """How far a local point is outside the outline; negative inside."""
+        """How far a point in the local frame is outside the outline. It is negative inside."""
         return -cv2.pointPolygonTest(self.outline_m, (float(place_m[0]), float(place_m[1])), True)
 
     def margin_m(self, depth_m: Floats) -> Floats:
@@ -70,9 +80,16 @@ class Plane:
 def find_support(
     cloud: PointCloud, max_range_m: float, up_hint: Floats | None = None
 ) -> Plane | None:
-    """The table, rather than a wall, the floor under it or the lid of a box on it.
+    """Find the table, rather than a wall, the floor under it or the lid of a box on it.
 
-    `up_hint` is believed only if some plane agrees with it.
+    Args:
+        cloud: The frame's points.
+        max_range_m: Readings at a greater depth are left out.
+        up_hint: A unit vector in the optical frame that may point up. It is believed only if some
+            plane agrees with it.
+
+    Returns:
+        The table, or None if no plane in view is large enough.
     """
     found = _find_planes(cloud, max_range_m)
     planes = [each for each in found if not any(_is_part_of(each, other) for other in found)]

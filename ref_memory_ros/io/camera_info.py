@@ -17,7 +17,17 @@ _FOCAL_WIDTHS = 0.15, 20.0
 
 
 def with_depth(frame: Frame, depth_m: Floats, info: Any, color_topic: str) -> Frame:
-    """Raises InputError, with the remedy, if the three cannot belong together."""
+    """Join a colour picture, its depth and its calibration into one frame.
+
+    Args:
+        frame: Gives the picture and the stamp. Nothing else of it is kept.
+        depth_m: Aligned with the picture. It is resized if only its resolution differs.
+        info: The colour camera's CameraInfo.
+        color_topic: The picture's topic, whose name says whether it has been rectified.
+
+    Raises:
+        InputError: The calibration is missing or implausible, or the three cannot belong together.
+    """
     height, width = frame.rgb.shape[:2]
     stretch = depth_m.shape[1] / width * height / depth_m.shape[0]
     if depth_m.shape != (height, width) and abs(stretch - 1) < 0.01:

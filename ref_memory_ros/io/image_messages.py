@@ -38,11 +38,16 @@ _FARTHEST_M = 50.0
 
 
 def stamp_s_of(message: Any) -> float:
+    """The stamp in a message's header, in seconds."""
     return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
 
 
 def decode_colour(image: Any) -> Picture:
-    """An Image or a CompressedImage, as RGB."""
+    """Decode an Image or a CompressedImage message as RGB.
+
+    Raises:
+        InputError: The encoding is unknown, or the message is malformed or too large.
+    """
     if not hasattr(image, "encoding"):
         return read_picture(bytes(image.data))
     if image.encoding not in _COLOUR:
@@ -57,7 +62,14 @@ def decode_colour(image: Any) -> Picture:
 
 
 def decode_depth_m(image: Any) -> Floats:
-    """An Image, or a CompressedImage of the `compressedDepth` transport, in metres."""
+    """Decode an Image, or a CompressedImage of the `compressedDepth` transport, as depth.
+
+    Returns:
+        Height x width, in metres. A pixel with no reading is 0 or not finite.
+
+    Raises:
+        InputError: The encoding is unknown, or the message is malformed or too large.
+    """
     if not hasattr(image, "encoding"):
         return _decompressed_m(image)
     if image.encoding not in _DEPTH:

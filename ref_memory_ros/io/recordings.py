@@ -31,15 +31,31 @@ _BAG_SKEW_S = 0.05
 
 @dataclass(frozen=True)
 class RecordedFrame:
+    """One frame of a recording.
+
+    Attributes:
+        frame: The picture and any depth. Its stamp is 0 where the source has no times.
+        frame_id: The name of the camera's optical frame.
+    """
+
     frame: Frame
-    """Its stamp is 0 where the source has no times."""
     frame_id: str = CAMERA_FRAME
 
 
 def read_recording(
     source: Path, color_topic: str = "", depth_topic: str = ""
 ) -> Iterator[RecordedFrame]:
-    """The topics choose among a bag's; they are needed only if it has several of a kind."""
+    """Read the frames of a recording, one at a time and in order.
+
+    Args:
+        source: A video, a picture, a folder of pictures, a frames.jsonl or its folder, or a bag.
+        color_topic: Chooses among a bag's colour topics. It is needed only if there are several.
+        depth_topic: The same for depth.
+
+    Raises:
+        InputError: The source is missing or unreadable, or a topic has to be chosen. Some of these
+            come only during iteration.
+    """
     source = source.expanduser()
     if not source.exists():
         raise InputError(f"{source} does not exist.")
@@ -87,14 +103,14 @@ def _bag(path: Path, color_topic: str, depth_topic: str) -> Iterator[RecordedFra
             for connection, _, data in bag.messages(wanted):
                 role = topics[connection.topic]
                 if waiting and role == "colour":
-                    yield _shot(newest, color_topic)
+                    yield _bag_frame(newest, color_topic)
                 newest[role] = bag.deserialize(data, connection.msgtype)
                 waiting |= role == "colour"
                 if waiting and _is_complete(newest):
                     waiting = False
-                    yield _shot(newest, color_topic)
+                    yield _bag_frame(newest, color_topic)
             if waiting:
-                yield _shot(newest, color_topic)
+                yield _bag_frame(newest, color_topic)
     except (AnyReaderError, OSError) as error:
         raise InputError(f"Cannot read {path} as a ROS bag: {error}") from error
 
@@ -133,7 +149,7 @@ def _is_complete(newest: dict[str, Any]) -> bool:
     return abs(stamp_s_of(newest["colour"]) - stamp_s_of(newest["depth"])) <= _BAG_SKEW_S
 
 
-def _shot(newest: dict[str, Any], color_topic: str) -> RecordedFrame:
+def _bag_frame(newest: dict[str, Any], color_topic: str) -> RecordedFrame:
     colour = newest["colour"]
     frame = make_frame(decode_colour(colour), None, None, stamp_s_of(colour))
     if _is_complete(newest):

@@ -25,20 +25,23 @@ class Clock(Protocol):
     """The time base of sightings and of robot states."""
 
     def now_s(self) -> float:
-        """The present time."""
+        """The present time, in seconds."""
 
     def sleep(self, duration_s: float) -> None:
         """Let this much time pass."""
 
 
 class Arm(Protocol):
-    """An arm with a parallel gripper. Calls block; one that fails halts and raises `PickError`."""
+    """An arm with a parallel gripper, whose poses are in its base frame.
+
+    Calls block. One that fails, or whose `cancelled` returns True, halts and raises `PickError`.
+    """
 
     def prepare(self, cancelled: Cancelled) -> None:
         """Make ready to move, without letting go of anything."""
 
     def check(self) -> None:
-        """Raise if the robot is stopped, disabled or silent."""
+        """Raise `PickError` if the robot is stopped, disabled or silent."""
 
     def pose(self) -> HandPose:
         """Where the hand is."""
@@ -47,10 +50,10 @@ class Arm(Protocol):
         """Whether the gripper last reported an object. Never raises."""
 
     def check_path(self, poses: Sequence[HandPose]) -> None:
-        """Raise unless straight moves through these poses are possible. Nothing moves."""
+        """Raise `PickError` unless the hand can go straight through these poses. Nothing moves."""
 
     def move(self, pose: HandPose, speed_m_s: float, cancelled: Cancelled) -> None:
-        """Take the hand there in a straight line."""
+        """Take the hand to `pose` in a straight line, at a mean speed of at most `speed_m_s`."""
 
     def park(self, cancelled: Cancelled) -> None:
         """Go from above the objects to a pose out of the camera's view."""

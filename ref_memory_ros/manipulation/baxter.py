@@ -32,7 +32,17 @@ class _Status(NamedTuple):
 
 
 class BaxterArm:
-    """One arm and its electric gripper. It never enables the robot: a person does that."""
+    """One arm and its electric gripper. It never enables the robot: a person does that.
+
+    Every method but `holding` raises `PickError`: with `ROBOT_DISABLED` if the robot is stopped or
+    off, with `TIMEOUT` if it is silent or obstructed, and with `CANCELLED` once `cancelled` returns
+    True. A move that fails halts the arm.
+
+    Args:
+        link: The robot's topics for this arm.
+        clock: The clock that stamps the link's states.
+        settings: The side, the gripper's measures, and the limits on speed and time.
+    """
 
     def __init__(self, link: BaxterLink, clock: Clock, settings: PickSettings) -> None:
         self._link = link
@@ -64,11 +74,11 @@ class BaxterArm:
         self._command_gripper("configure", parameters, lambda _: True, cancelled)
 
     def check(self) -> None:
-        """Raise if the robot is stopped, disabled or silent."""
+        """Raise `PickError` if the robot is stopped, disabled or silent."""
         self._status()
 
     def pose(self) -> HandPose:
-        """Where the hand is."""
+        """Where the hand is, in the base frame."""
         return hand_pose(self._status().base_from_hand)
 
     def holding(self) -> bool:
@@ -77,14 +87,18 @@ class BaxterArm:
         return gripper is not None and gripper.gripping
 
     def check_path(self, poses: Sequence[HandPose]) -> None:
-        """Raise unless IK solves every step of the straight moves through these poses."""
+        """Raise `PickError` with `UNREACHABLE` unless IK solves straight moves through these."""
         angles_rad, start, _ = self._status()
         for pose in poses:
             path_rad, start = straight_path(self._link, angles_rad, start, pose)
             angles_rad = path_rad[-1]
 
     def move(self, pose: HandPose, speed_m_s: float, cancelled: Cancelled) -> None:
-        """Take the hand there in a straight line."""
+        """Take the hand to `pose` in a straight line, at a mean speed of at most `speed_m_s`.
+
+        Raises:
+            PickError: With `UNREACHABLE`, before anything moves, if IK cannot solve the line.
+        """
         angles_rad, start, _ = self._status()
         path_rad, goal = straight_path(self._link, angles_rad, start, pose)
         distance_m = float(np.linalg.norm(goal[:3, 3] - start[:3, 3]))
@@ -96,7 +110,7 @@ class BaxterArm:
         self._follow(path_rad, 0.0, cancelled)
 
     def open(self, gap_m: float, cancelled: Cancelled) -> None:
-        """Set the gap between the fingers."""
+        """Set the gap between the fingers, as near to `gap_m` as their stroke allows."""
         closed_m, open_m = self._settings.gripper_closed_m, self._settings.gripper_open_m
         percent = float(np.clip(100 * (gap_m - closed_m) / (open_m - closed_m), 0, 100))
 
@@ -109,7 +123,7 @@ class BaxterArm:
         self._command_gripper("go", {"position": percent}, arrived, cancelled)
 
     def close(self, cancelled: Cancelled) -> None:
-        """Close with `go`, as Rethink's own SDK does."""
+        """Close until the fingers grip or miss. It sends `go`, as Rethink's own SDK does."""
 
         def ended(state: GripperState) -> bool:
             return state.gripping or state.missed

@@ -19,14 +19,21 @@ def joint_names(side: Side) -> list[str]:
 
 
 def rest_angles_rad(side: Side) -> Floats:
-    """The hand points down beside the table, high above it."""
+    """The joint angles at which the hand points down beside the table, high above it."""
     mirror = 1.0 if side == "left" else -1.0
     return np.array([0.25 * mirror, -1.15, 0.0, 1.3, 0.0, 1.42, 0.0])
 
 
 @dataclass(frozen=True)
 class RobotState:
-    """`AssemblyState`. Here and below, `stamp_s` is the time of arrival on the driver's clock."""
+    """What Baxter's `AssemblyState` says of the whole robot.
+
+    Attributes:
+        stamp_s: When the message arrived, on the driver's clock. The other states count alike.
+        enabled: Whether the motors are on.
+        stopped: Whether the emergency stop is on.
+        error: Whether the robot reports a fault.
+    """
 
     stamp_s: float
     enabled: bool
@@ -36,7 +43,7 @@ class RobotState:
 
 @dataclass(frozen=True, eq=False)
 class JointState:
-    """The arm's part of a `sensor_msgs/JointState`."""
+    """The arm's part of a `sensor_msgs/JointState`, in the order of `joint_names`."""
 
     stamp_s: float
     angles_rad: Floats
@@ -44,7 +51,10 @@ class JointState:
 
 @dataclass(frozen=True, eq=False)
 class EndpointState:
-    """`EndpointState`. The hand's z runs out along the fingers, which close along its y."""
+    """The hand's 4x4 pose in the base frame, from Baxter's `EndpointState`.
+
+    The hand's z runs out along the fingers, which close along its y.
+    """
 
     stamp_s: float
     base_from_hand: Floats
@@ -52,7 +62,19 @@ class EndpointState:
 
 @dataclass(frozen=True)
 class GripperState:
-    """`EndEffectorState`. Its flags have three values; only `STATE_TRUE` (1) is True here."""
+    """What Baxter's `EndEffectorState` says of the gripper.
+
+    The message's flags have three values, of which only `STATE_TRUE` (1) is True here.
+
+    Attributes:
+        stamp_s: When the message arrived, on the driver's clock.
+        calibrated: Whether the gripper has been calibrated.
+        moving: Whether the fingers are moving.
+        gripping: Whether they have closed on something.
+        missed: Whether they have reached their goal and met nothing.
+        error: Whether the gripper reports a fault.
+        command_sequence: The number of the last command that it took.
+    """
 
     stamp_s: float
     calibrated: bool
@@ -64,34 +86,51 @@ class GripperState:
 
 
 class BaxterLink(Protocol):
-    """A state method gives the newest message, or None before the first; it does not wait."""
+    """The messages to and from one arm.
+
+    A state method does not wait. It gives the newest message, or None before the first.
+    """
 
     def robot_state(self) -> RobotState | None:
-        """`/robot/state`."""
+        """The newest message on `/robot/state`."""
 
     def joint_state(self) -> JointState | None:
-        """`/robot/joint_states`: the newest message that names this arm's joints."""
+        """The newest message on `/robot/joint_states` that names this arm's joints."""
 
     def endpoint_state(self) -> EndpointState | None:
-        """`/robot/limb/{s}/endpoint_state`."""
+        """The newest message on `/robot/limb/{s}/endpoint_state`."""
 
     def gripper_state(self) -> GripperState | None:
-        """`/robot/end_effector/{s}_gripper/state`."""
+        """The newest message on `/robot/end_effector/{s}_gripper/state`."""
 
     def command_joints(self, angles_rad: Floats) -> None:
-        """`/robot/limb/{s}/joint_command`, in `POSITION_MODE`."""
+        """Send the seven angles on `/robot/limb/{s}/joint_command`, in `POSITION_MODE`."""
 
     def set_speed_ratio(self, ratio: float) -> None:
-        """`/robot/limb/{s}/set_speed_ratio`."""
+        """Send the share of top speed to allow, 0 to 1, on `/robot/limb/{s}/set_speed_ratio`."""
 
     def set_command_timeout(self, timeout_s: float) -> None:
-        """`/robot/limb/{s}/joint_command_timeout`."""
+        """Send how long a joint command holds, on `/robot/limb/{s}/joint_command_timeout`."""
 
     def command_gripper(self, command: str, args: Mapping[str, float], sequence: int) -> None:
-        """`/robot/end_effector/{s}_gripper/command`: `args` as JSON, `id` from the state."""
+        """Send a command on `/robot/end_effector/{s}_gripper/command`, with the state's `id`.
+
+        Args:
+            command: Its name, such as "go" or "calibrate".
+            args: Its arguments, which are sent as JSON.
+            sequence: The number that the state echoes once the command is taken.
+        """
 
     def solve_ik(self, base_from_hand: Floats, seed_rad: Floats) -> Floats | None:
-        """`/ExternalTools/{s}/PositionKinematicsNode/IKService`, with `SEED_USER`.
+        """Ask `/ExternalTools/{s}/PositionKinematicsNode/IKService` for a pose's angles.
 
-        None unless `is_valid[0]`. Raises `PickError` with `TIMEOUT` if no answer comes.
+        Args:
+            base_from_hand: The hand's 4x4 pose in the base frame.
+            seed_rad: The seven angles to start from, which are sent with `SEED_USER`.
+
+        Returns:
+            The seven angles, or None unless the answer's `is_valid[0]` is set.
+
+        Raises:
+            PickError: With `TIMEOUT`, if no answer comes.
         """

@@ -35,10 +35,22 @@ def _hand_matrix(pose: HandPose, near: Floats) -> Floats:
 def straight_path(
     link: BaxterLink, angles_rad: Floats, start: Floats, pose: HandPose
 ) -> tuple[Floats, Floats]:
-    """N x 7 evenly spaced angles from `angles_rad`, at the 4x4 `start`, and the 4x4 end pose.
+    """Solve the joint angles that take the hand along a straight line.
 
     A hand that has to turn takes the long way if the short one winds up the wrist. One that need
     not turn never does, since it may be among objects or holding one.
+
+    Args:
+        link: Solves the inverse kinematics.
+        angles_rad: The seven joint angles at the start.
+        start: The hand's 4x4 pose at those angles, in the base frame.
+        pose: Where the hand is to go.
+
+    Returns:
+        N x 7 angles at even steps of the line, from `angles_rad` on, and the 4x4 pose at its end.
+
+    Raises:
+        PickError: With `UNREACHABLE`, if a step has no solution or would flip a joint.
     """
     goal = _hand_matrix(pose, start)
     goals = [goal]

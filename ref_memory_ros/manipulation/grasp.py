@@ -30,11 +30,16 @@ _MAX_SLOPE = 0.5
 
 @dataclass(frozen=True)
 class Grasp:
-    """Where to put the fingertips, and how far to open them first."""
+    """A top grasp of one object.
+
+    Attributes:
+        pose: Where to put the fingertips.
+        width_m: The object's width between the fingers.
+        opening_m: The gap to open the fingers to before they descend.
+    """
 
     pose: HandPose
     width_m: float
-    """The object's width between the fingers."""
     opening_m: float
 
 
@@ -53,10 +58,16 @@ def choose_grasp(
     settings: PickSettings,
     preferred_yaw_rad: float = 0.0,
 ) -> Grasp:
-    """The best top grasp of `target`. Solids are in the base frame, with z up.
+    """Choose the best top grasp of an object.
+
+    Args:
+        target: The object's 3D box and points, in the base frame with z up.
+        neighbours: Those of everything else, which the hand must not touch.
+        settings: The gripper's measures and the workspace.
+        preferred_yaw_rad: The closing direction to favour, such as the hand's present one.
 
     Raises:
-        PickError: `TOO_WIDE`, `TOO_NARROW`, `BLOCKED` by a neighbour, or `UNREACHABLE`.
+        PickError: With `TOO_WIDE`, `TOO_NARROW`, `BLOCKED` by a neighbour, or `UNREACHABLE`.
     """
     if not _is_valid(target):
         raise PickError(PickCode.UNREACHABLE, "The object has no valid 3D position.")

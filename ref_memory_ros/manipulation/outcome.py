@@ -42,7 +42,7 @@ class PickCode(str, Enum):
 
 
 class PickError(RefMemoryError):
-    """A grasp or a move cannot go on."""
+    """A grasp or a move cannot go on. `code` says why, and `message` says so to a person."""
 
     def __init__(self, code: PickCode, message: str) -> None:
         super().__init__(message)
@@ -51,14 +51,19 @@ class PickError(RefMemoryError):
 
 @dataclass(frozen=True)
 class PickResult:
-    """The end of one request to the arm."""
+    """The end of one request to the arm.
+
+    Attributes:
+        code: Why it ended.
+        message: The same for a person, with the remedy if there is one.
+        stage: The stage that failed, or the last one.
+        holding: Whether the gripper last reported that it holds something.
+    """
 
     code: PickCode
     message: str
     stage: Stage
-    """The stage that failed, or the last one."""
     holding: bool
-    """The gripper's last word on whether it holds something."""
 
     @property
     def ok(self) -> bool:

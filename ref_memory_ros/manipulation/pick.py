@@ -51,9 +51,15 @@ class _Request:
 class Picker:
     """Carries out one request at a time. Each blocks, and reports a failure in its result.
 
-    `feedback` hears of each stage as it starts. Once `cancelled` returns True the arm halts where
-    it is, and the gripper gets no further command. With `survey`, nothing is put down on something
-    that has taken its place.
+    A request's `feedback` hears of each stage as it starts. Once its `cancelled` returns True the
+    arm halts where it is, and the gripper gets no further command. A request that comes during
+    another ends with `BUSY`.
+
+    Args:
+        arm: The robot.
+        clock: The clock of the sightings' stamps.
+        settings: The gripper, the workspace, the speeds and what follows a lift.
+        survey: Shows the table, so that nothing is put down on something that has taken its place.
     """
 
     def __init__(

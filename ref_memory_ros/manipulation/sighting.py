@@ -15,7 +15,7 @@ _TIP_MARGIN_M = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    """The target and all else in one camera frame, in the base frame."""
+    """The target and all else that one camera picture shows, as 3D boxes in the base frame."""
 
     target: Box3D
     neighbours: Sequence[Box3D]
@@ -23,15 +23,23 @@ class Sighting:
     """When the frame was taken, on the picker's clock."""
 
     def top_m(self) -> float:
-        """The height of the tallest thing."""
+        """The z of the top of the tallest thing, the target included."""
         tops_m = [vertical_range_m(solid)[1] for solid in (self.target, *self.neighbours)]
         return float(np.fmax.reduce(tops_m))
 
     def completed_by(self, earlier: "Sighting", hand_m: Floats | None = None) -> "Sighting":
-        """If the target still lies inside its earlier box: the earlier view, and what is new.
+        """Fill in what the hand now hides, from an earlier sighting.
 
-        The hand, whose fingertips are at `hand_m`, now hides things, cuts them into pieces that
-        pass for neighbours, or is taken for a part of one.
+        The hand hides things, cuts them into pieces that pass for neighbours, or is taken for a
+        part of one.
+
+        Args:
+            earlier: A sighting from before the hand came near.
+            hand_m: Where the fingertips are now, in the base frame.
+
+        Returns:
+            The earlier boxes and any new neighbours, under this stamp. If the target has left its
+            earlier box, this sighting as it is.
         """
         if not _lies_inside(self.target, earlier.target):
             return self
@@ -56,7 +64,7 @@ class Sighting:
         return replace(self, neighbours=kept)
 
     def is_displaced_by(self, solid: Box3D) -> bool:
-        """Whether something that was not there stands where the target did."""
+        """Whether `solid` is something new that stands where the target did."""
         if any(_lies_inside(solid, known) for known in self.neighbours):
             return False
         points_m = surface_points_m(solid)

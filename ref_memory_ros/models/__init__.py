@@ -1,4 +1,4 @@
-"""One file per pretrained model, and the runtime that loads them."""
+"""The pretrained models, the engines that run them, and their loading."""
 
 import os
 

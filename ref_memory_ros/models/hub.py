@@ -72,7 +72,7 @@ def hub_file(name: str, file: str) -> Path:
 
 
 def hub_version(name: str) -> str:
-    """The commit of a default model. Those of its files that are missing are downloaded.
+    """The commit of a model on the hub. Those of its `FILES` that are missing are downloaded.
 
     Raises:
         ModelError: A file cannot be downloaded.

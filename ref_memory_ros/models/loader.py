@@ -22,31 +22,44 @@ log = logging.getLogger(__name__)
 
 
 class Models:
-    """The models that `settings` ask for."""
+    """The `ModelSet` that `settings` ask for. Each model loads on first use, once a process.
+
+    Attributes:
+        runtime: Where and how precisely the models run.
+
+    Raises:
+        ModelError: The runtime is not available or, from a method, the model cannot be loaded.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.runtime = choose_runtime(settings)
 
     def detector(self) -> Detector | None:
+        """The chosen detector, or None if that is `none` or `external`."""
         settings = self._settings
         return _detector(self.runtime, settings.chosen_detector, settings.detector_weights)
 
     def segmenter(self) -> Segmenter | None:
+        """The learned segmenter, or None if the setting is `none`."""
         if self._settings.segmenter == "none":
             return None
         return _segmenter(self.runtime, self._settings.segmenter_weights)
 
     def pictures(self) -> PictureEncoder:
+        """SigLIP2's picture tower, which tells what a picture shows."""
         return _pictures(self.runtime)
 
     def instances(self) -> InstanceEncoder:
+        """DINOv2, which tells individual things apart."""
         return _instances(self.runtime)
 
     def captions(self) -> TextEncoder:
+        """SigLIP2's text tower, which embeds text into the space of `pictures`."""
         return _captions(self.runtime)
 
     def sentences(self) -> TextEncoder:
+        """MiniLM, which compares one expression with another."""
         return _sentences(self.runtime)
 
 

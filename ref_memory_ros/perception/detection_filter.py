@@ -26,17 +26,28 @@ SAME_CLASS_DUPLICATE_IOU = 0.55
 
 
 def is_person(detection: Detection) -> bool:
-    """A person or a robot, or a part of one."""
+    """Whether the label is that of a person or a robot, or of a part of one."""
     return _class_of(detection.label) in PEOPLE
 
 
 def may_be_glass(label: str) -> bool:
-    """Such a thing is never flat, so depth that shows only table has seen through it."""
+    """Whether things with this label are often made of glass.
+
+    Such a thing is never flat, so depth that shows only the table has seen through it.
+    """
     return _class_of(label) in GLASSWARE
 
 
 def pick_targets(detections: Sequence[Detection], shape: tuple[int, ...]) -> list[Detection]:
-    """One box a thing, clipped to a picture of `shape`, best first; no people or furniture."""
+    """Keep one detection for each thing that could be picked, so no people or furniture.
+
+    Args:
+        detections: What a detector found. Those with numbers that are not finite are dropped.
+        shape: The picture's height and width first. The boxes are clipped to it.
+
+    Returns:
+        The detections that are left, the highest score first.
+    """
     height, width = shape[:2]
     usable = [each for each in detections if all(map(math.isfinite, (*each.box, each.score)))]
     targets = []

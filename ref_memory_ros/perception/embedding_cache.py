@@ -10,7 +10,7 @@ from ref_memory_ros.core.pictures import small_patch
 from ref_memory_ros.core.types import Box, Floats, Frame, Picture, Proposal, View
 from ref_memory_ros.perception.view_encoder import ViewEncoder
 
-# The RMS difference of two glances, in grey levels, above which a crop has changed.
+# The RMS difference of two small patches, in grey levels, above which a crop has changed.
 _CHANGED = 10.0
 # The same for a thing that has moved in plain sight, whose outline and background differ a little.
 _CHANGED_IN_SIGHT = 25.0
@@ -19,7 +19,7 @@ _REFRESH_EVERY_S = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class _Embedded:
+class _Entry:
     box: Box
     occluded: bool
     small_patch: Floats
@@ -41,11 +41,11 @@ class _Embedded:
 
 
 class EmbeddingCache:
-    """The latest view of each track."""
+    """Keeps the latest view of each track, and asks `encoder` only for those that have changed."""
 
     def __init__(self, encoder: ViewEncoder) -> None:
         self._encoder = encoder
-        self._known: dict[int, _Embedded] = {}
+        self._known: dict[int, _Entry] = {}
         self._refreshed_s = -np.inf
 
     def update(
@@ -55,9 +55,14 @@ class EmbeddingCache:
         watched: set[int],
         resting: set[int],
     ) -> dict[int, View]:
-        """`watched` tracks were never out of sight, so their old views are still their own.
+        """Give the view of each thing by its track ID, and forget all other tracks.
 
-        Such a view is renewed only when its thing is `resting`, and one at a time.
+        Args:
+            frame: The frame that the things were found in.
+            things: The thing of each track.
+            watched: The tracks that were never out of sight, so that their old views are still
+                their own. Of these at most one a second is embedded again.
+            resting: The tracks that have not moved. A watched view is renewed only for these.
         """
         known = {key: self._known[key] for key in things if key in self._known}
         for key in things.keys() - known.keys():
@@ -66,7 +71,7 @@ class EmbeddingCache:
         changed = {key for key in known if not known[key].still_shows(frame.rgb, things[key])}
         due = {key for key in things if key not in known} | (changed - watched)
         if abs(frame.stamp_s - self._refreshed_s) >= _REFRESH_EVERY_S:
-            worn = [
+            stale = [
                 key
                 for key in changed & watched & resting
                 if not things[key].occluded
@@ -75,20 +80,20 @@ class EmbeddingCache:
                     or known[key].difference(frame.rgb, things[key].box) > _CHANGED_IN_SIGHT
                 )
             ]
-            if worn:
-                due.add(min(worn, key=lambda key: known[key].stamp_s))
+            if stale:
+                due.add(min(stale, key=lambda key: known[key].stamp_s))
                 self._refreshed_s = frame.stamp_s
         new = {key: thing for key, thing in things.items() if key in due}
         views = self._encoder.of_things(frame.rgb, list(new.values()), things.values())
         for (key, thing), view in zip(new.items(), views, strict=True):
-            looks = small_patch(frame.rgb, thing.box)
-            known[key] = _Embedded(thing.box, thing.occluded, looks, view, frame.stamp_s)
+            patch = small_patch(frame.rgb, thing.box)
+            known[key] = _Entry(thing.box, thing.occluded, patch, view, frame.stamp_s)
         self._known = known
         return {key: each.view for key, each in known.items()}
 
     def _with_same_pixels(
         self, rgb: Picture, things: Mapping[int, Proposal], key: int
-    ) -> _Embedded | None:
+    ) -> _Entry | None:
         """The entry of an ended track, if the crop of a new one would embed to the same.
 
         A look that takes longer than the tracks' timeout ends them all, though nothing moved. This

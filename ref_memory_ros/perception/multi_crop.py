@@ -10,7 +10,13 @@ _LEAST_SIDE = 240  # A picture of about the encoder's own size is a thumbnail of
 
 
 def with_details(view: View, rgb: Picture, encoder: PictureEncoder) -> View:
-    """`view`, and the embeddings of four overlapping corners of a large picture."""
+    """Add the embeddings of four overlapping corners of a photo to its view.
+
+    Args:
+        view: The view of the whole photo.
+        rgb: The photo. If it is as small as a thumbnail, `view` is returned as it is.
+        encoder: Embeds the corners, which are kept end to end under its name and `DETAILS`.
+    """
     if min(rgb.shape[:2]) < _LEAST_SIDE:
         return view
     rows, columns = (int(side * _SHARE) for side in rgb.shape[:2])

@@ -12,7 +12,12 @@ _ABOVE_TIPS_M = 0.02
 
 
 def is_own_hand(solid: Box3D, fingertips_m: Floats) -> bool:
-    """Both are in one frame with z up. A held thing, which reaches the fingertips, is not."""
+    """Whether a thing is a part of the hand. A held thing, which reaches the fingertips, is not.
+
+    Args:
+        solid: The thing's 3D box with its points, in a frame with z up.
+        fingertips_m: The point between the fingertips, in the same frame.
+    """
     if not len(solid.points_m):
         return False
     is_near = in_line_with_hand(solid.points_m, fingertips_m)

@@ -1,7 +1,7 @@
-"""One frame in, tracks out. It keeps nothing that a restart would miss.
+"""Turns each camera frame into tracks. It keeps nothing that a restart would miss.
 
-A full look runs the segmenter and the detector, and embeds what is new. A frame like the last
-look repeats its tracks, and between looks optical flow carries them along.
+A full look runs the segmenter and the detector, and embeds what is new. A frame like the last look
+repeats its tracks, and between looks optical flow carries them along.
 """
 
 from collections.abc import Sequence
@@ -24,10 +24,20 @@ _LONGEST_GAP_S, _LONGEST_BUSY_S = 0.45, 1.5
 # Even a still scene is looked at this often, for what was too slight to notice.
 _STILL_FOR_S = 2.0
 # The share of the interval that is waited while things come, go, are covered or move fast.
-_HURRY = 0.3
+_UNSETTLED_SHARE = 0.3
 
 
 class Perceiver:
+    """Finds, locates, tracks and embeds the things in the frames of one camera.
+
+    Args:
+        settings: The thresholds and intervals of perception, and the re-identification weights.
+        models: Gives the detector and the segmenter at once, and the encoders when needed.
+
+    Raises:
+        ModelError: A model or a weights file cannot be loaded.
+    """
+
     def __init__(self, settings: Settings, models: ModelSet) -> None:
         self._settings = settings
         self._detector, segmenter = models.detector(), models.segmenter()
@@ -40,13 +50,21 @@ class Perceiver:
         self._last: FlowFrame | None = None
         self._looked: FlowFrame | None = None
         self._followed_s = 0.0
-        self._patience = 0.0
+        self._interval_share = 0.0
         """The share of the interval that may pass before the next look."""
 
     def perceive(self, frame: Frame, busy_s: float = 0.0) -> TrackedFrame:
-        """`busy_s` is how long the last frame took, for a caller that skipped frames meanwhile.
+        """Give the tracks in the camera's next frame.
 
-        Flow bridges that too. Otherwise one slow look would call for another, without end.
+        Args:
+            frame: The frame. The caller may reuse its arrays afterwards.
+            busy_s: How long the last frame took, for a caller that skipped frames meanwhile.
+                Optical flow bridges that time too, or one slow look would call for another without
+                end.
+
+        Raises:
+            InputError: The depth and the colour differ in size.
+            ModelError: An encoder cannot be loaded.
         """
         longest_gap_s = _LONGEST_GAP_S + min(busy_s, _LONGEST_BUSY_S)
         now, last, looked = FlowFrame(frame), self._last, self._looked
@@ -59,10 +77,10 @@ class Perceiver:
             self._tracker.note_still()
         elif 0 < now.stamp_s - last.stamp_s <= longest_gap_s:
             if not self._tracker.follow(frame, last, now):
-                self._patience = min(self._patience, _HURRY)
+                self._interval_share = min(self._interval_share, _UNSETTLED_SHARE)
             # The frames that came during a look do not count, or a slow detector would never rest.
             self._followed_s += 0 if last is looked else now.stamp_s - last.stamp_s
-            interval_s = self._settings.detection_interval_s * self._patience
+            interval_s = self._settings.detection_interval_s * self._interval_share
             if frame.detections is not None or self._followed_s >= interval_s:
                 self._look(frame, now)
             else:
@@ -74,9 +92,17 @@ class Perceiver:
         return self._tracked_frame(frame)
 
     def add_missed(self, where: Sequence[float]) -> tuple[TrackedFrame, int]:
-        """Track the thing at a pixel, a point or a box of the last frame, if it is not tracked.
+        """Track the thing that a user points out in the last frame, if it is not tracked yet.
 
-        Gives that frame's sight and the thing's track ID. Raises InputError if nothing is there.
+        Args:
+            where: A pixel (x, y), a box (x1, y1, x2, y2), or a point (x, y, z) in metres in the
+                frame that poses are given in.
+
+        Returns:
+            The tracks of that frame, and the thing's track ID.
+
+        Raises:
+            InputError: No frame has come, `where` is malformed, or nothing on the table is there.
         """
         if (frame := self._frame) is None:
             raise InputError("The camera has shown nothing yet, so nothing can be added.")
@@ -105,7 +131,9 @@ class Perceiver:
         paired = self._tracker.associate(things, frame.stamp_s)
         views = self._views.update(frame, paired.things, paired.watched, paired.resting)
         # Until something has been found twice running, there is nothing worth following.
-        self._patience = 0.0 if not paired.expected else 1.0 if paired.is_settled else _HURRY
+        self._interval_share = (
+            0.0 if not paired.expected else 1.0 if paired.is_settled else _UNSETTLED_SHARE
+        )
         tracks = []
         for key, thing in paired.things.items():
             solid = thing.solid and thing.solid.transformed(frame.target_from_camera)

@@ -27,9 +27,19 @@ _PERSON_IOU, _FILLS_IOU = 0.7, 0.8
 def propose(
     frame: Frame, detections: Sequence[Detection], *, max_range_m: float = 2.5
 ) -> list[Proposal]:
-    """The things in one frame, each once, as the default segmenter finds them.
+    """Find the things in one frame, each once, with the default segmenter.
 
-    `detections` add labels, and things that it missed. Things beyond `max_range_m` are left out.
+    Args:
+        frame: The picture, with depth if the things are to have 3D boxes.
+        detections: A detector's boxes, which add labels and things that the segmenter missed.
+        max_range_m: Things at a greater depth are left out.
+
+    Returns:
+        The things from top to bottom, with their 3D boxes in the optical frame.
+
+    Raises:
+        InputError: The depth and the colour differ in size.
+        ModelError: The segmenter cannot be loaded.
     """
     settings = Settings(max_range_m=max_range_m)
     found = ThingFinder(settings, Models(settings).segmenter()).find(frame, detections)
@@ -37,7 +47,12 @@ def propose(
 
 
 class ThingFinder:
-    """It keeps nothing from one frame to the next."""
+    """Finds and locates the things in a frame. It keeps nothing from one frame to the next.
+
+    Args:
+        settings: The least scores and the range.
+        segmenter: None leaves the finding to the detections alone.
+    """
 
     def __init__(self, settings: PerceptionSettings, segmenter: Segmenter | None) -> None:
         self._settings, self._segmenter = settings, segmenter
@@ -45,7 +60,19 @@ class ThingFinder:
     def find(
         self, frame: Frame, detections: Sequence[Detection], shown: Sequence[Detection] = ()
     ) -> list[Proposal]:
-        """Weak things too, in reading order. A user has pointed out those in `shown`."""
+        """Find each thing once, including weak ones whose `confidence` is below `SURE`.
+
+        Args:
+            frame: The picture and any depth.
+            detections: What a detector found in it.
+            shown: The things that a user has pointed out.
+
+        Returns:
+            The things from top to bottom, with their 3D boxes in the optical frame.
+
+        Raises:
+            InputError: The depth and the colour differ in size.
+        """
         settings, depth_maps = self._settings, DepthMaps.of(frame, self._settings.max_range_m)
         things = [_unlocated(each, settings.segmenter_min_score) for each in shown]
         things += [
@@ -96,7 +123,17 @@ class ThingFinder:
 def located(
     thing: Proposal, frame: Frame, depth_maps: DepthMaps | None, max_range_m: float
 ) -> Proposal | None:
-    """The thing with what depth says of it. None if it is out of range or no thing on the table."""
+    """Give a thing its 3D box, and say whether it is occluded.
+
+    Args:
+        thing: What was found in `frame`.
+        frame: The picture, whose edge may cut the thing off.
+        depth_maps: The frame's points and table, or None without depth.
+        max_range_m: The greatest depth at which a thing is kept.
+
+    Returns:
+        The completed thing, or None if it is out of range or is no thing on the table.
+    """
     (height, width), (x1, y1, x2, y2) = frame.rgb.shape[:2], thing.box
     is_cut = min(x1, y1, width - x2, height - y2) < 2
     if depth_maps is None:

@@ -18,7 +18,12 @@ _LEAST_SCORE, _SAME_BOX_IOU = 0.05, 0.6
 
 
 class ViewEncoder:
-    """Makes views. It loads no model until one is needed."""
+    """Makes the views of things. It loads no model until one is needed.
+
+    Args:
+        models: Gives the encoders and the segmenter.
+        reid_model: Turns a thing's features into the embeddings that re-identify it.
+    """
 
     def __init__(self, models: ModelSet, reid_model: ReidModel) -> None:
         self._models, self._reid_model = models, reid_model
@@ -26,7 +31,13 @@ class ViewEncoder:
     def of_things(
         self, rgb: Picture, things: Sequence[Proposal], among: Iterable[Proposal] = ()
     ) -> list[View]:
-        """The views of things that a camera sees, `among` all that it sees."""
+        """Make a view for each of the things that a camera sees.
+
+        Args:
+            rgb: The camera's picture.
+            things: The things to embed.
+            among: All the things in the picture, so that each one's neighbours can be masked out.
+        """
         if not things:
             return []
         pictures, views = self._models.pictures(), []
@@ -47,11 +58,11 @@ class ViewEncoder:
         return views
 
     def of_photo(self, rgb: Picture, box: Box) -> View:
-        """The view of whatever is in a box, which need not be a thing on a table."""
+        """The view of whatever is in a box of a photo, which need not be a thing on a table."""
         return View(self.embed_photo(rgb[window(box)]), to_jpeg(rgb[window(box)]))
 
     def embed_photo(self, crop: Picture) -> dict[str, Floats]:
-        """The embeddings of `of_photo`, by model."""
+        """The embeddings that `of_photo` keeps for a crop, by the name of the model."""
         pictures = self._models.pictures()
         return {pictures.name: pictures.embed([crop])[0]}
 
@@ -62,7 +73,10 @@ class ViewEncoder:
         return self.of_things(rgb, [Proposal(box, mask=mask)])[0]
 
     def of_thumbnail(self, crop: Picture) -> View:
-        """The same from a tight crop, which is laid on a plain table and found there."""
+        """The view that a camera would have of the thing in a tight crop.
+
+        The crop is laid on a plain table, and the thing is found there.
+        """
         height, width = crop.shape[:2]
         rows, columns = max(_TABLE_SHAPE[0], height), max(_TABLE_SHAPE[1], width)
         x, y = (columns - width) // 2, (rows - height) // 2
@@ -78,13 +92,13 @@ class ViewEncoder:
 
 
 def cut_out_features(rgb: Picture, mask: Mask, models: ModelSet) -> Floats:
-    """What `ReidModel.embed` takes."""
+    """The vector for `ReidModel.embed`: a masked thing's instance features, then its colours."""
     features = models.instances().embed_cut_out(*crops.cut_out(rgb, mask))
     return np.concatenate([features, colour_histogram.histogram(rgb, mask)]).astype(np.float32)
 
 
 def mask_of(thing: Proposal, rgb: Picture) -> Mask:
-    """Its mask, or else its whole box."""
+    """The thing's mask in the picture `rgb`, or its whole box as a mask if it has none."""
     if thing.mask is not None:
         return thing.mask
     mask = np.zeros(rgb.shape[:2], bool)

@@ -14,7 +14,7 @@ from ref_memory_ros.core.errors import InputError
 
 RATE_HZ = 16000
 Samples = NDArray[np.float32]
-"""One channel, from -1 to 1."""
+"""Sound in one channel, from -1 to 1."""
 NO_SAMPLES: Samples = np.zeros(0, np.float32)
 
 _RATES_HZ = range(4000, 384001)
@@ -23,12 +23,23 @@ _DTYPES = {"U8": "u1", "S8": "i1", "S16LE": "<i2", "S16BE": ">i2", "S32LE": "<i4
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
+    """A piece of sound in one channel, at the sample rate that it came with."""
+
     samples: Samples
     rate_hz: int = RATE_HZ
 
 
 def make_chunk(interleaved: NDArray[Any], channels: int, rate_hz: int) -> Chunk:
-    """Scale samples of any integer or float type, and average the channels."""
+    """Scale samples to the range -1 to 1, and average their channels.
+
+    Args:
+        interleaved: Integers of any width, or floats, with the channels of each instant together.
+        channels: How many channels there are.
+        rate_hz: The sample rate, from 4,000 to 384,000.
+
+    Raises:
+        InputError: The rate is out of range, or the samples do not divide into the channels.
+    """
     if rate_hz not in _RATES_HZ:
         raise InputError(f"The rate is {rate_hz} Hz; it must be {_RATES_HZ[0]} to {_RATES_HZ[-1]}.")
     if channels < 1 or interleaved.size % channels:
@@ -43,7 +54,17 @@ def make_chunk(interleaved: NDArray[Any], channels: int, rate_hz: int) -> Chunk:
 
 
 def decode_pcm(data: bytes, sample_format: str, channels: int, rate_hz: int) -> Chunk:
-    """`sample_format` is named as in GStreamer."""
+    """Decode raw PCM.
+
+    Args:
+        data: The interleaved samples.
+        sample_format: Their type as GStreamer names it, such as "S16LE".
+        channels: How many channels there are.
+        rate_hz: The sample rate.
+
+    Raises:
+        InputError: The format is unknown, the bytes do not fit it, or `make_chunk` refuses them.
+    """
     if sample_format not in (known := [*_DTYPES, "S24LE"]):
         raise InputError(f"The sample format is '{sample_format}'; it may be {', '.join(known)}.")
     width = 3 if sample_format == "S24LE" else np.dtype(_DTYPES[sample_format]).itemsize
@@ -56,7 +77,11 @@ def decode_pcm(data: bytes, sample_format: str, channels: int, rate_hz: int) -> 
 
 
 def read_sound(path: Path) -> Iterator[Chunk]:
-    """A second at a time, so that a long recording need not fit in memory."""
+    """Read a sound file a second at a time, so that a long recording need not fit in memory.
+
+    Raises:
+        InputError: During iteration, if the file is missing or libsndfile cannot read it.
+    """
     try:
         with path.expanduser().open("rb") as file, soundfile.SoundFile(file) as sound:
             while len(block := sound.read(sound.samplerate, dtype="float32")):
@@ -72,18 +97,23 @@ def read_sound(path: Path) -> Iterator[Chunk]:
 
 
 class Resampler:
-    """Keeps its filter's state, since chunks that are resampled one by one click at the joins."""
+    """Brings one stream of chunks to `RATE_HZ`.
+
+    It keeps its filter's state, since chunks that are resampled one by one click at the joins.
+    """
 
     def __init__(self) -> None:
         self._rate_hz = RATE_HZ
         self._stream: soxr.ResampleStream | None = None
 
     def convert(self, chunk: Chunk) -> Samples:
+        """Resample the next chunk, whose rate may differ from the last. Its end is held back."""
         before = self.flush() if chunk.rate_hz != self._rate_hz else NO_SAMPLES
         self._rate_hz = chunk.rate_hz
         self._stream = self._stream or soxr.ResampleStream(chunk.rate_hz, RATE_HZ, 1)
         return np.concatenate([before, self._stream.resample_chunk(chunk.samples)])
 
     def flush(self) -> Samples:
+        """Give the samples that were held back, and start afresh."""
         stream, self._stream = self._stream, None
         return np.asarray(stream.resample_chunk(NO_SAMPLES, last=True)) if stream else NO_SAMPLES

@@ -25,7 +25,14 @@ _SAMPLE_TYPES = ("float32", "int32", "int16", "int8", "uint8")
 
 @dataclass(frozen=True)
 class StreamFormat:
-    """What is taken to hold for messages that do not describe themselves."""
+    """The format that is assumed for messages that do not describe themselves.
+
+    Attributes:
+        rate_hz: The sample rate.
+        channels: How many channels are interleaved.
+        sample_format: The samples' type as GStreamer names it, such as "S16LE".
+        coding: The codec as audio_capture names it. Only uncompressed sound can be read.
+    """
 
     rate_hz: int
     channels: int
@@ -34,12 +41,18 @@ class StreamFormat:
 
 
 def format_from(info: Any) -> StreamFormat:
+    """The format that an AudioInfo message of either package describes."""
     if not hasattr(info, "coding_format"):
         return StreamFormat(info.rate, info.channels, "S16LE")
     return StreamFormat(info.sample_rate, info.channels, info.sample_format, info.coding_format)
 
 
 def chunk_from(message: Any, stream: StreamFormat) -> Chunk:
+    """Decode a message of one of the `AUDIO_TYPES`. `stream` supplies what it does not say.
+
+    Raises:
+        InputError: The sound is compressed, or does not fit its format.
+    """
     audio = getattr(message, "audio", message)
     if hasattr(audio, "info"):
         return _typed(audio.audio_data, audio.info.channels, audio.info.rate)

@@ -17,18 +17,32 @@ _HOLD = 0.7  # Of the threshold: it takes less to go on than to start.
 
 @dataclass(frozen=True, eq=False)
 class Segment:
+    """One stretch of speech.
+
+    Attributes:
+        samples: The sound at `RATE_HZ`, with a little of the quiet around it.
+        end_s: When it ends, counted from the start of the stream.
+        is_whole: False for a piece of speech that went on for longer than `LONGEST_S`.
+    """
+
     samples: Samples
     end_s: float
-    """Counted from the start of the stream."""
     is_whole: bool = True
-    """False for a piece of speech that went on for longer than `LONGEST_S`."""
 
     @property
     def start_s(self) -> float:
+        """When it starts, counted from the start of the stream."""
         return self.end_s - len(self.samples) / RATE_HZ
 
 
 class Endpointer:
+    """Finds where speech starts and ends in one stream of sound.
+
+    Args:
+        detector: A voice detector that no other stream uses.
+        settings: Give `voice_threshold`, and the `speech_pause_s` that ends a segment.
+    """
+
     def __init__(self, detector: VoiceDetector, settings: SpeechSettings) -> None:
         self._detector, self.settings = detector, settings
         self._window_s = detector.window / RATE_HZ
@@ -39,17 +53,21 @@ class Endpointer:
         self._is_whole = True
 
     def split(self, chunks: Iterable[Chunk]) -> Iterator[Segment]:
-        """The speech in one recording."""
+        """Give the segments of speech in one whole recording."""
         for chunk in chunks:
             yield from self.feed(chunk)
         yield from self.flush()
 
     def feed(self, chunk: Chunk) -> list[Segment]:
-        """The segments that this chunk completes."""
+        """Take the stream's next chunk, and give the segments that it completes."""
         return self._read(self._resampler.convert(chunk))
 
     def flush(self, gap_s: float = 0.0) -> list[Segment]:
-        """End the speech in progress, because the sound has ended or has been away for `gap_s`."""
+        """End the speech in progress, and give the segments that were still open.
+
+        Args:
+            gap_s: How long the sound has been away, which is added to the stream's time.
+        """
         segments = self._read(self._resampler.flush()) + self._cut(is_over=True)
         self._unread = NO_SAMPLES
         self._now_s += gap_s

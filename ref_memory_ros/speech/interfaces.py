@@ -7,37 +7,57 @@ from ref_memory_ros.speech.audio import Samples
 
 
 class VoiceDetector(Protocol):
+    """A model that tells a voice from other sound, one window of a stream after another.
+
+    Attributes:
+        window: The number of samples that `probability` takes.
+    """
+
     window: int
-    """The samples that `probability` takes."""
 
     def probability(self, samples: Samples) -> float:
-        """That this window, which follows the last, holds a voice."""
+        """The probability that the next window, at 16 kHz, holds a voice."""
 
-    def reset(self) -> None: ...
+    def reset(self) -> None:
+        """Forget the sound so far."""
 
 
 @dataclass(frozen=True)
 class Transcript:
+    """One reading of a recording.
+
+    Attributes:
+        text: What the model wrote, which may include notes such as "[Music]".
+        mean_log_probability: The mean over its tokens, in nats.
+        is_finished: False if decoding ran on until it was cut off.
+    """
+
     text: str
     mean_log_probability: float
-    """Of its tokens."""
     is_finished: bool = True
-    """False if decoding ran on until it was cut off."""
 
 
 class Recording(Protocol):
     """Sound that has been encoded once, and can be read several times."""
 
     def transcribe(self, prompt: str = "") -> Transcript:
-        """`prompt` stands for what was said before, and makes its words likelier."""
+        """Decode the words. `prompt` stands for earlier speech, and makes its words likelier."""
 
-    def no_speech_probability(self) -> float: ...
+    def no_speech_probability(self) -> float:
+        """The probability that the sound holds no speech."""
 
     def log_probability(self, text: str) -> float:
-        """That these are the words, with no prompt."""
+        """The natural logarithm of the probability that `text` was said, with no prompt."""
 
 
 class SpeechModel(Protocol):
+    """A model that turns speech into text.
+
+    Attributes:
+        silence: A recording of nothing, which shows how likely a text is whatever the sound.
+    """
+
     silence: Recording
 
-    def encode(self, samples: Samples) -> Recording: ...
+    def encode(self, samples: Samples) -> Recording:
+        """Encode a stretch of sound at 16 kHz, so that it can be read."""

@@ -17,7 +17,20 @@ Names = Callable[[], Sequence[str]]
 
 
 class Listener:
-    """Hears one stream of sound."""
+    """Turns one stream of sound into the utterances that are meant for the robot.
+
+    Args:
+        detector: A voice detector that no other stream uses.
+        model: Transcribes the speech.
+        settings: Tune the endpointing, the wake word and the bias towards names.
+        names: Gives the names to favour. It is called for each segment.
+
+    Attributes:
+        segmenter: Cuts the stream into the segments that `understand` takes.
+
+    Raises:
+        SettingsError: The wake word has no letters or digits.
+    """
 
     def __init__(
         self,
@@ -31,11 +44,20 @@ class Listener:
         self._wake = WakeWord(settings.wake_word, settings.wake_window_s)
 
     def hear(self, recording: Iterable[Chunk]) -> Iterator[str]:
-        """The utterances in a recording. `Live` does this for sound that cannot wait."""
+        """Give the utterances in a recording. For live sound, use `StreamingListener`."""
         return filter(None, map(self.understand, self.segmenter.split(recording)))
 
     def understand(self, segment: Segment, waited_s: float = 0.0) -> str:
-        """The words to act on, or "". Nothing here holds back a stop."""
+        """Transcribe a segment, and decide whether the robot should act on it.
+
+        Args:
+            segment: A stretch of speech.
+            waited_s: How long it has waited since it ended.
+
+        Returns:
+            The words without the wake word. They are "" for speech that is unclear, not meant for
+            the robot, older than `speech_max_age_s` or not whole. A stop needs only to be clear.
+        """
         is_late = waited_s > self.settings.speech_max_age_s
         names = list(self._names()) if self.settings.bias_names else []
         names = [self.settings.wake_word, *names] if segment.is_whole and not is_late else []

@@ -14,7 +14,18 @@ _BLOCK_S = 0.1
 
 @contextmanager
 def microphone(name: str, put: Callable[[Chunk], None]) -> Iterator[str]:
-    """Gives the device's full name, and calls `put` from another thread while the block runs."""
+    """Record one channel from an input device while the `with` block runs.
+
+    Args:
+        name: A part of the device's name, or empty for the default device.
+        put: Is called from another thread with each tenth of a second of sound.
+
+    Yields:
+        The device's full name.
+
+    Raises:
+        InputError: PortAudio is missing, or the device cannot be found or opened.
+    """
     try:
         import sounddevice
     except OSError as error:

@@ -23,7 +23,16 @@ _REFUSALS = ("cancel", "decline")
 
 
 def recognise(model: SpeechModel, samples: Samples, names: Sequence[str] = ()) -> str:
-    """What was said, or "" if it was not speech or cannot be made out."""
+    """Transcribe a stretch of speech.
+
+    Args:
+        model: The speech model.
+        samples: The sound, at 16 kHz.
+        names: The names to favour where they fit the sound, the most wanted first.
+
+    Returns:
+        What was said, or "" if it was not speech or cannot be made out.
+    """
     recording = model.encode(samples)
     # Only readings that know no names decide whether anything was said.
     if recording.no_speech_probability() > _MOST_NO_SPEECH:
@@ -38,22 +47,26 @@ def recognise(model: SpeechModel, samples: Samples, names: Sequence[str] = ()) -
     if kind in _REFUSALS and parse_intent(biased).kind != kind:
         return plain
     # An odd spelling is unlikely whatever the sound. Silence shows by how much, which is forgiven.
-    cost_nats, oddity_nats = (
+    cost_nats, prior_nats = (
         each.log_probability(plain) - each.log_probability(biased)
         for each in (recording, model.silence)
     )
-    return biased if cost_nats - max(oddity_nats, 0) <= _MOST_BIAS_NATS else plain
+    return biased if cost_nats - max(prior_nats, 0) <= _MOST_BIAS_NATS else plain
 
 
 def spoken_words(transcript: Transcript) -> str:
-    """Without notes such as "[blank_audio]", and "" for a guess."""
+    """A transcript's text without notes such as "[blank_audio]", or "" if unsure or cut off."""
     text = clean(_SOUND_NOTE.sub(" ", transcript.text))
     is_sure = transcript.mean_log_probability >= _LEAST_MEAN_LOG_PROBABILITY
     return text if words(text) and is_sure and transcript.is_finished else ""
 
 
 def says_name(text: str, name: str) -> bool:
-    """Ana says "my tea mug" for the name "ana's tea mug", so its first word need not be there."""
+    """Whether a text holds the words of a name, in a row.
+
+    Ana says "my tea mug" for the name "ana's tea mug", so a leading article or owner may be
+    missing.
+    """
     named = words(name)
     if len(named) > 1 and (named[0] in ("the", "my", "a", "an") or named[0].endswith("'s")):
         named = named[1:]

@@ -13,7 +13,10 @@ _LEAST_GAP_S = 2.0  # Longer than any usual chunk, so that a slow sender is not 
 
 
 class StreamingListener:
-    """Any thread may `put`; one reads `utterances`. A thread of its own finds the speech."""
+    """Runs a `Listener` on live sound. A thread of its own finds the speech until `close`.
+
+    Any thread may `put`, and one thread reads `utterances`.
+    """
 
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
@@ -25,20 +28,26 @@ class StreamingListener:
 
     @property
     def silent_for_s(self) -> float:
-        """Since the last chunk that was not all zeros, as those of a muted microphone are."""
+        """The time since the last chunk that was not all zeros, as a muted microphone's are."""
         return time.monotonic() - self._last_sound_s
 
     def put(self, chunk: Chunk) -> None:
+        """Queue the stream's next chunk, without waiting."""
         if chunk.samples.any():
             self._last_sound_s = time.monotonic()
         self._chunks.put(chunk)
 
     def close(self) -> None:
-        """`utterances` ends once it has given what was put before this."""
+        """End the stream. `utterances` ends once it has given what was put before this."""
         self._chunks.put(None)
         self._thread.join()
 
     def utterances(self) -> Iterator[str]:
+        """Wait for each utterance and give it, transcribing on the caller's thread.
+
+        Raises:
+            Exception: Whatever stopped the thread that finds the speech.
+        """
         while (waiting := self._segments.get()) is not None:
             if isinstance(waiting, Exception):
                 raise waiting
@@ -56,15 +65,15 @@ class StreamingListener:
         self._segments.put(None)
 
     def _find_speech(self) -> Iterator[Segment]:
-        segmenter = self._listener.segmenter
+        endpointer = self._listener.segmenter
         gap_s = max(_LEAST_GAP_S, self._listener.settings.speech_pause_s)
         while True:
             try:
                 chunk = self._chunks.get(timeout=gap_s)
             except queue.Empty:  # Push-to-talk senders stop without sending any silence.
-                yield from segmenter.flush(gap_s)
+                yield from endpointer.flush(gap_s)
                 continue
             if chunk is None:
                 break
-            yield from segmenter.feed(chunk)
-        yield from segmenter.flush()
+            yield from endpointer.feed(chunk)
+        yield from endpointer.flush()

@@ -9,10 +9,20 @@ from ref_memory_ros.core.text import words
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 _GREETINGS = ("hey", "hi", "hello", "ok", "okay")
-_LEAST_LIKENESS = 0.85
+_LEAST_SIMILARITY = 0.85
 
 
 class WakeWord:
+    """Admits speech that starts or ends with the wake word, and what soon follows it.
+
+    Args:
+        phrase: The wake word, which may be slightly misheard. If it is empty, all is admitted.
+        window_s: For how long after such an utterance the next ones need no wake word.
+
+    Raises:
+        SettingsError: The phrase is not empty but has no letters or digits.
+    """
+
     def __init__(self, phrase: str, window_s: float) -> None:
         self._letters = "".join(_WORD.findall(phrase.casefold()))
         if phrase and not self._letters:
@@ -22,7 +32,13 @@ class WakeWord:
         self._awake_until_s = -math.inf
 
     def admit(self, text: str, start_s: float, end_s: float) -> str:
-        """The text without the wake word, or "" if it was not meant for the robot."""
+        """Give an utterance without its wake word, or "" if it was not meant for the robot.
+
+        Args:
+            text: What was said.
+            start_s: When it started, in the stream's time.
+            end_s: When it ended. If it has the wake word, the window opens then.
+        """
         if not self._letters:
             return text
         rest = self._without(text)
@@ -37,13 +53,13 @@ class WakeWord:
         readings = []
         for count in range(1, min(self._most_words, len(found)) + 1):
             for said in (found[:count], found[has_greeting:][:count]):
-                readings.append((self._reid_model(said), text[said[-1].end() :].lstrip(" ,.!?:;-")))
+                readings.append((self._similarity(said), text[said[-1].end() :].lstrip(" ,.!?:;-")))
             said = found[-count:]
-            readings.append((self._reid_model(said), text[: said[0].start()].rstrip(" ,")))
-        reid_model, rest = max(readings, key=lambda reading: reading[0], default=(0.0, ""))
-        return rest if reid_model >= _LEAST_LIKENESS else None
+            readings.append((self._similarity(said), text[: said[0].start()].rstrip(" ,")))
+        similarity, rest = max(readings, key=lambda reading: reading[0], default=(0.0, ""))
+        return rest if similarity >= _LEAST_SIMILARITY else None
 
-    def _reid_model(self, said: list[re.Match[str]]) -> float:
+    def _similarity(self, said: list[re.Match[str]]) -> float:
         letters = ["".join(w[0] for w in part).casefold() for part in (said, said[1:], said[:-1])]
         if letters[0].endswith("'s") and letters[0] != self._letters:  # About the robot, not to it.
             return 0.0

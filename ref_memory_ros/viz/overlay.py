@@ -14,6 +14,7 @@ _LONGEST_CAPTION = 32
 
 
 def caption(seen: SeenObject, names: Sequence[str]) -> str:
+    """The short text over an object: its ID, and the first of its `names` or else its label."""
     text = f"#{seen.id} {names[0] if names else seen.label}".strip()
     return text if len(text) <= _LONGEST_CAPTION else text[: _LONGEST_CAPTION - 3] + "..."
 

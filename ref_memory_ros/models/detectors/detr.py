@@ -20,6 +20,12 @@ SHORT_SIDE, LONG_SIDE = 480, 864
 
 
 class Detr:
+    """A `Detector` of the COCO classes, which runs on the runtime's engine.
+
+    Raises:
+        ModelError: The model cannot be loaded.
+    """
+
     def __init__(self, runtime: Runtime) -> None:
         self._names = json.loads(hub_file(NAME, "config.json").read_bytes())["id2label"]
         example = np.zeros((1, 3, 96, 128), np.float32)
@@ -27,6 +33,7 @@ class Detr:
         self._network = load_network(spec, runtime)
 
     def detect(self, rgb: Picture, min_score: float) -> list[Detection]:
+        """Find what scores above `min_score`, from 0 to 1. Boxes are in the pixels of `rgb`."""
         size = np.array(rgb.shape[1::-1])
         scale = min(SHORT_SIDE / size.min(), LONG_SIDE / size.max())
         width, height = np.maximum(size * scale + 1e-6, 1).astype(int).tolist()

@@ -17,6 +17,16 @@ REMEDY = (
 
 
 class FasterRcnn:
+    """A `Detector` that torch runs in float32.
+
+    Args:
+        runtime: Gives the device.
+        weights: A file with the model's state dict, or empty to download that for COCO.
+
+    Raises:
+        ModelError: The weights cannot be downloaded or loaded.
+    """
+
     def __init__(self, runtime: Runtime, weights: str = "") -> None:
         self._device = runtime.device
         with loading("the Faster R-CNN detector", REMEDY):
@@ -35,6 +45,7 @@ class FasterRcnn:
         self._names = coco_names if classes == len(coco_names) else [""] * classes
 
     def detect(self, rgb: Picture, min_score: float) -> list[Detection]:
+        """Find what scores at least `min_score`, from 0 to 1. Boxes are in the pixels of `rgb`."""
         pixels = torch.from_numpy(rgb.copy()).to(self._device).permute(2, 0, 1) / 255
         with torch.inference_mode():
             (found,) = self._model([pixels])

@@ -21,6 +21,16 @@ _SAME_THING_IOU = 0.7  # Ultralytics' own.
 
 
 class Yolo:
+    """A `Detector` that also gives masks, if its weights are those of a segmentation model.
+
+    Args:
+        runtime: Gives the engine, the device and the precision.
+        weights: A .pt file, or empty to download that for COCO.
+
+    Raises:
+        ModelError: Ultralytics or the file is missing, or it is no YOLO with upright boxes.
+    """
+
     def __init__(self, runtime: Runtime, weights: str = "") -> None:
         with loading("the YOLO detector", REMEDY):
             import ultralytics
@@ -42,6 +52,7 @@ class Yolo:
         self._network = load_network(spec, runtime)
 
     def detect(self, rgb: Picture, min_score: float) -> list[Detection]:
+        """Find what scores above `min_score`, from 0 to 1. Boxes are in the pixels of `rgb`."""
         from ultralytics.utils.nms import non_max_suppression
         from ultralytics.utils.ops import process_mask_native, scale_boxes
 
@@ -75,6 +86,7 @@ class _Predictions(torch.nn.Module):
 
 
 def coco_weights() -> Path:
+    """Where the default weights are kept, whether or not they have been downloaded."""
     # Ultralytics would download into the working directory, and again in each new one.
     return Path(torch.hub.get_dir(), "checkpoints", Path(COCO_URL).name)
 

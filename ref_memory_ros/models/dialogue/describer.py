@@ -21,18 +21,28 @@ _COPIED_TOKENS = 4
 
 
 def adapter_path(setting: str) -> Path:
+    """The file that the `describer` setting names, which is either "shipped" or a path."""
     return SHIPPED_ADAPTER if setting == "shipped" else Path(setting).expanduser()
 
 
 def fitted_on(adapter: Path) -> frozenset[str]:
-    """The IDs of the dialogues that it has seen, on which it must not be scored."""
+    """The IDs of the dialogues that an adapter was trained on, and must not be scored on."""
     with safe_open(adapter, "pt") as file:
         return frozenset(json.loads(file.metadata()["fitted_on"]))
 
 
 class LoraDescriber:
+    """A `Describer` that generates its descriptions.
+
+    Args:
+        runtime: Gives the device and the precision. torch runs the model, whatever the engine.
+        adapter: The adapter's safetensors file, which names the model that it was trained on.
+
+    Raises:
+        ModelError: The adapter or that model cannot be loaded.
+    """
+
     def __init__(self, runtime: Runtime, adapter: Path) -> None:
-        """The adapter's file names the model that it was trained on."""
         self._device = runtime.device
         with loading(str(adapter), "`ref-memory train-dialogue generator` makes such a file."):
             with safe_open(adapter, "pt") as file:
@@ -44,6 +54,7 @@ class LoraDescriber:
         self._line_end = self._tokenizer.encode("a\n", add_special_tokens=False)[-1]
 
     def describe(self, excerpt: Excerpt) -> str:
+        """Describe the marked referent in a line. If no words come, give the mention itself."""
         prompt = self._tokenizer(excerpt.prompt(), return_tensors="pt").to(self._device)
         tokens = self._model.generate(
             **prompt,

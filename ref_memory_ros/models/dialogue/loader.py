@@ -9,13 +9,17 @@ from ref_memory_ros.models.engines.runtime import Runtime, choose_runtime
 
 
 class LazyDialogueModels:
+    """The `DialogueModels` that `settings` ask for. One that cannot load raises `ModelError`."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
 
     def finder(self) -> MentionFinder:
+        """The shipped tagger, which finds the mentions in a message."""
         return _finder(self._runtime())
 
     def describer(self) -> Describer | None:
+        """The model that the `describer` setting names, or None if that is empty."""
         if not self._settings.describer:
             return None
         from ref_memory_ros.models.dialogue.describer import adapter_path

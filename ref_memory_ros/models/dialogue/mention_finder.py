@@ -21,6 +21,12 @@ _WIDTH, _HIDDEN = 384 * len(_LAYERS), 48
 
 
 class WordEncoder:
+    """Gives each word its features in context, from the early layers of the sentence model.
+
+    Raises:
+        ModelError: The model cannot be loaded.
+    """
+
     def __init__(self, runtime: Runtime) -> None:
         self._device = runtime.device
         self._tokenize = from_hub(AutoTokenizer.from_pretrained, NAME)
@@ -28,7 +34,12 @@ class WordEncoder:
         self._model = model.to(runtime.device)
 
     def encode(self, text: str) -> tuple[list[Span], Tensor]:
-        """The span of each word or punctuation mark, and the state of its first token."""
+        """Split a text into words and punctuation marks, up to its first 512 tokens.
+
+        Returns:
+            The span of each in characters, and a words x 768 tensor on the CPU with the state of
+            each one's first token.
+        """
         batch = self._tokenize(text, truncation=True, max_length=512, return_tensors="pt")
         with torch.no_grad():
             layers = self._model(batch["input_ids"].to(self._device), output_hidden_states=True)
@@ -39,6 +50,8 @@ class WordEncoder:
 
 
 class Tagger(nn.Module):
+    """A bidirectional LSTM that tags each word as `OUTSIDE`, `BEGINS` or `INSIDE` a mention."""
+
     def __init__(self) -> None:
         super().__init__()
         self.narrow = nn.Sequential(nn.Dropout(0.3), nn.Linear(_WIDTH, 2 * _HIDDEN), nn.GELU())
@@ -46,23 +59,27 @@ class Tagger(nn.Module):
         self.tags = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * _HIDDEN, 3))
 
     def forward(self, states: Tensor) -> Tensor:
-        """Messages x words x features in, a logit for each tag of each word out."""
+        """Turn messages x words x features from `WordEncoder` into messages x words x 3 logits."""
         logits: Tensor = self.tags(self.recurrent(self.narrow(states))[0])
         return logits
 
 
 def shipped_tagger() -> Tagger:
+    """Load the tagger whose weights come with the package."""
     tagger = Tagger()
     tagger.load_state_dict(load_file(SHIPPED_TAGGER))
     return tagger
 
 
 class TaggingFinder:
+    """A `MentionFinder` that runs `tagger` on the word features of `encoder`."""
+
     def __init__(self, encoder: WordEncoder, tagger: Tagger) -> None:
         self._encoder = encoder
         self._tagger = tagger.eval()
 
     def find(self, text: str) -> list[Span]:
+        """The spans of `text` that refer to things, in characters, in order and apart."""
         pieces, states = self._encoder.encode(text)
         if not pieces:
             return []

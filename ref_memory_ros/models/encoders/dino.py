@@ -21,6 +21,12 @@ SIDE = 112  # Larger pictures cost twice as much and told simulated things apart
 
 
 class Dino:
+    """The default `InstanceEncoder`.
+
+    Raises:
+        ModelError: The model cannot be loaded.
+    """
+
     def __init__(self, runtime: Runtime) -> None:
         example = np.zeros((2, 3, SIDE, SIDE), np.float32)
         version = hub_version(NAME)
@@ -28,9 +34,14 @@ class Dino:
         self._network = load_network(spec, runtime)
 
     def embed_cut_out(self, picture: Picture, cover: Floats) -> Floats:
-        """Two unit vectors end to end: that of the whole, and the mean of the covered patches.
+        """The features of one thing, summed over the picture and the same upside down.
 
-        Each is averaged over the picture and the same upside down.
+        Args:
+            picture: The thing on plain grey.
+            cover: Height x width, 1 on the thing and 0 beside it.
+
+        Returns:
+            Two unit vectors of 384 end to end: that of the whole, and that of the covered patches.
         """
         tokens = self._tokens([picture, picture[::-1, ::-1]])
         shares = cv2.resize(cover, (SIDE // PATCH,) * 2, interpolation=cv2.INTER_AREA).ravel()
@@ -44,7 +55,7 @@ class Dino:
 
 
 class _Tokens(torch.nn.Module):
-    """That of the whole picture, and then one for each patch."""
+    """Gives the token of the whole picture, and then one for each patch."""
 
     def __init__(self) -> None:
         from transformers import Dinov2Model
@@ -58,7 +69,11 @@ class _Tokens(torch.nn.Module):
 
 
 class DinoMap:
-    """What each part of a whole picture is, whatever it was painted or lit like."""
+    """Gives features that say what each part of a picture is, however it is painted or lit.
+
+    Raises:
+        ModelError: The model cannot be loaded.
+    """
 
     def __init__(self, runtime: Runtime) -> None:
         example = np.zeros((1, 3, *MAP_SIZE[::-1]), np.float32)
@@ -66,7 +81,7 @@ class DinoMap:
         self._network = load_network(spec, runtime)
 
     def encode(self, rgb: Picture) -> Floats:
-        """1 x 384 x 18 x 24."""
+        """The feature map of a whole picture, as 1 x 384 channels x 18 rows x 24 columns."""
         return self._network(as_batch([rgb], MAP_SIZE, Image.Resampling.BICUBIC, IMAGENET))[0]
 
 

@@ -20,6 +20,16 @@ _MAX_TOKENS = 128
 
 
 class Sentences:
+    """A `TextEncoder` under which texts of like meaning lie close together.
+
+    Args:
+        runtime: Gives the engine, the device and the precision.
+        name: A sentence-transformers model on the Hugging Face hub.
+
+    Raises:
+        ModelError: The model cannot be loaded.
+    """
+
     def __init__(self, runtime: Runtime, name: str = NAME) -> None:
         self.name = name
         self._tokenizer = Tokenizer.from_file(str(hub_file(name, "tokenizer.json")))
@@ -30,6 +40,7 @@ class Sentences:
         self._network = load_network(spec, runtime)
 
     def embed(self, texts: Sequence[str]) -> Floats:
+        """Embed one or more texts as a unit vector a row. Each is cut off at 128 tokens."""
         return embed_in_batches(texts, lambda batch: self._network(*self._inputs(batch))[0])
 
     def _inputs(self, texts: Sequence[str]) -> list[NDArray[Any]]:

@@ -25,6 +25,12 @@ _SCALE = (0.5, 0.5, 0.5), (0.5, 0.5, 0.5)
 
 
 class SiglipPictures:
+    """The default `PictureEncoder`.
+
+    Raises:
+        ModelError: The model cannot be loaded.
+    """
+
     name = NAME
 
     def __init__(self, runtime: Runtime) -> None:
@@ -34,6 +40,7 @@ class SiglipPictures:
         self._network = load_network(spec, runtime)
 
     def embed(self, pictures: Sequence[Picture]) -> Floats:
+        """Embed one or more pictures, each stretched to a square, as N x 768 unit vectors."""
         return embed_in_batches(pictures, self._forward)
 
     def _forward(self, pictures: Sequence[Picture]) -> Floats:
@@ -42,6 +49,12 @@ class SiglipPictures:
 
 
 class SiglipTexts:
+    """The `TextEncoder` whose embeddings can be compared with those of `SiglipPictures`.
+
+    Raises:
+        ModelError: The model cannot be loaded.
+    """
+
     name = NAME
 
     def __init__(self, runtime: Runtime) -> None:
@@ -61,6 +74,7 @@ class SiglipTexts:
         self._network = load_network(spec, runtime)
 
     def embed(self, texts: Sequence[str]) -> Floats:
+        """Embed one or more texts as N x 768 unit vectors, cut off at `TRAINED_LENGTH` tokens."""
         return embed_in_batches(texts, self._forward)
 
     def _forward(self, texts: Sequence[str]) -> Floats:

@@ -14,7 +14,11 @@ NAME = f"{sentences.NAME} input table"
 
 
 class WordVectors:
-    """A word is the mean of its pieces, so that none is unknown."""
+    """A `TextEncoder` for which a word is the mean of its pieces, so that none is unknown.
+
+    Raises:
+        ModelError: The sentence model cannot be loaded.
+    """
 
     name = NAME
 
@@ -24,6 +28,7 @@ class WordVectors:
         self._table: Floats = model.get_input_embeddings().weight.detach().numpy()
 
     def embed(self, texts: Sequence[str]) -> Floats:
+        """Embed one or more words or texts, as a unit vector a row."""
         return embed_in_batches(texts, self._forward)
 
     def _forward(self, texts: Sequence[str]) -> Floats:

@@ -18,11 +18,18 @@ _BATCH = 4  # Larger batches are no faster on a CPU, and OpenVINO keeps their wo
 
 
 class Network(Protocol):
+    """A loaded network, which is called with arrays whatever engine runs it."""
+
     def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
-        """Each of the module's outputs, in float32."""
+        """Run it on inputs like its spec's examples, and give each of its outputs in float32."""
 
 
 def load_network(spec: NetworkSpec, runtime: Runtime) -> Network:
+    """Make a network ready on the runtime's engine. For OpenVINO it is converted once and cached.
+
+    Raises:
+        ModelError: Its weights cannot be loaded, or it cannot be converted.
+    """
     if not spec.allows_bfloat16:
         runtime = replace(runtime, dtype=torch.float32)
     if runtime.engine == "torch":
@@ -35,7 +42,15 @@ def load_network(spec: NetworkSpec, runtime: Runtime) -> Network:
 
 
 def embed_in_batches(items: Sequence[T], embed: Callable[[Sequence[T]], Floats]) -> Floats:
-    """Unit vectors, a row for each item, with bounded memory."""
+    """Embed items a few at a time, which bounds the memory used.
+
+    Args:
+        items: At least one item.
+        embed: Gives a row for each item of a batch.
+
+    Returns:
+        A unit vector a row, in the order of `items`.
+    """
     rows = np.concatenate([embed(items[at : at + _BATCH]) for at in range(0, len(items), _BATCH)])
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 

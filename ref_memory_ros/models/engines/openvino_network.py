@@ -21,11 +21,18 @@ from ref_memory_ros.models.engines.runtime import Runtime
 from ref_memory_ros.models.hub import default_cache
 
 log = logging.getLogger(__name__)
-# Raise it when a blueprint's module changes, so that old conversions are not used.
+# Raise it when the module of a NetworkSpec changes, so that old conversions are not used.
 _REVISION = 1
 
 
 class OpenVinoNetwork:
+    """A `Network` on the CPU. Calls from several threads take turns.
+
+    Args:
+        spec: The network, which is converted unless the cache holds its conversion.
+        runtime: Gives the precision and the number of threads.
+    """
+
     def __init__(self, spec: NetworkSpec, runtime: Runtime) -> None:
         int8 = runtime.int8 and spec.allows_int8
         options = {
@@ -43,6 +50,7 @@ class OpenVinoNetwork:
         self._request, self._lock = compiled.create_infer_request(), threading.Lock()
 
     def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
+        """Run it on inputs like its spec's examples, and give each of its outputs in float32."""
         with self._lock:
             return [np.asarray(each, np.float32) for each in self._request.infer(inputs).values()]
 
@@ -92,7 +100,7 @@ def _with_int8_weights(model: openvino.Model) -> openvino.Model:
 
 
 def _save(model: openvino.Model, folder: Path) -> None:
-    """Under its own name it is whole, even if this process is killed."""
+    """Write the folder by renaming, so that it is whole or absent if this process is killed."""
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         openvino.save_model(model, Path(scratch, "made", "model.xml"))
         Path(scratch, "made").rename(folder)

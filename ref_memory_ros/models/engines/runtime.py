@@ -17,10 +17,19 @@ _INT8_FEATURES = {"avx512_vnni", "avx_vnni"}
 
 @dataclass(frozen=True)
 class Runtime:
+    """Where and how precisely models run, with every `auto` resolved.
+
+    Attributes:
+        device: The CPU or a CUDA device.
+        dtype: float32 or bfloat16.
+        int8: Whether the models that allow it run in int8, and only the others in `dtype`.
+        engine: "torch" or "openvino".
+        threads: The CPU threads that a model may use.
+    """
+
     device: torch.device
     dtype: torch.dtype
     int8: bool
-    """The models that allow it run in int8, and only the others in `dtype`."""
     engine: str
     threads: int
 
@@ -30,7 +39,11 @@ class Runtime:
 
 
 def choose_runtime(settings: RuntimeSettings) -> Runtime:
-    """Resolve each `auto`, and say once what was chosen."""
+    """Resolve each `auto` for this computer, set torch's threads, and log the choice once.
+
+    Raises:
+        ModelError: The device is absent, or does not go with the engine or the precision.
+    """
     return _choose(settings.device, settings.precision, settings.engine, settings.threads)
 
 

@@ -23,21 +23,29 @@ _COVERED = 0.35
 
 @dataclass(frozen=True, eq=False)
 class Votes:
-    """A row for each cell."""
+    """What each cell of the grid says of the thing that it shows. Each array has a row a cell.
+
+    Attributes:
+        is_thing: The chance that the cell shows a thing.
+        strengths: That chance, times the IoU that the cell expects of its box.
+        boxes: The thing's box (x1, y1, x2, y2), in shares of the picture.
+    """
 
     is_thing: Floats
-    """The chance that it shows a thing."""
     strengths: Floats
-    """That chance, times the IoU that it expects of its box."""
     boxes: Floats
 
     @classmethod
     def of(cls, things: Floats, qualities: Floats, boxes: Floats) -> "Votes":
-        """From the outputs of `BoxVotes` for one picture."""
+        """Make the votes from the three outputs of `BoxVotes` for a batch of one picture."""
         return cls(expit(things[0]), expit(things[0]) * expit(qualities[0]), boxes[0].clip(0, 1))
 
     def elect(self) -> Floats:
-        """N x 4: the mean box of each group of cells that agree, the strongest first."""
+        """Merge the cells that agree into at most `MOST_THINGS` boxes, the strongest first.
+
+        Returns:
+            N x 4, the weighted mean box of each group, in shares of the picture.
+        """
         order = np.argsort(-self.strengths)[: (self.strengths > _LEAST_VOTE).sum()]
         boxes, weights = self.boxes[order], self.strengths[order] ** 2
         elected: list[Floats] = []
@@ -54,18 +62,29 @@ class Votes:
 
 @dataclass(frozen=True, eq=False)
 class MaskCandidate:
-    """One of SAM's masks for one elected box."""
+    """One of SAM's masks for one elected box.
+
+    Attributes:
+        logits: SAM's output, at a quarter of its `SIZE`, with the specks removed.
+        mask: Where the logits are above 0.
+        features: The `FEATURES` numbers from which the mask is scored.
+        rank: The index of the elected box that it answers.
+    """
 
     logits: Floats
     mask: Mask
-    """Both are at the size of SAM's output."""
     features: Floats
     rank: int
-    """Which of the elected boxes it answers."""
 
 
 def candidates(votes: Votes, boxes: Floats, outlines: Outlines) -> list[MaskCandidate]:
-    """Every mask that is not empty. `outlines` answers `boxes`."""
+    """Make a candidate of every mask that is not empty.
+
+    Args:
+        votes: The cells' votes, which the features measure each mask against.
+        boxes: The elected boxes, N x 4 in shares of the picture.
+        outlines: SAM's masks for those boxes.
+    """
     found, agreements = [], box_iou_batch(boxes, votes.boxes)
     for rank, (box, agreement) in enumerate(zip(boxes, agreements, strict=True)):
         backing = votes.is_thing * (agreement > _SAME_BOX_IOU)
@@ -106,7 +125,16 @@ def without_specks(logits: Floats) -> Floats:
 
 
 def distinct(found: Sequence[MaskCandidate], scores: Floats, min_score: float) -> list[int]:
-    """The indices of the best, without those that better ones cover much of."""
+    """Choose the best candidates, leaving out any that better ones cover much of.
+
+    Args:
+        found: The candidates.
+        scores: One for each.
+        min_score: The least score to keep.
+
+    Returns:
+        Indices into `found`, the best first.
+    """
     kept: list[int] = []
     taken = np.zeros((1, 1), bool)
     for index in np.argsort(-scores)[: (scores >= min_score).sum()].tolist():

@@ -8,7 +8,7 @@ from ref_memory_ros.depth.depth_maps import CHANNELS
 
 GRID = 64, 48
 """Columns and rows of cells."""
-RELIEF_SIZE = 128, 96
+DEPTH_MAP_SIZE = 128, 96
 _WIDE, _NARROW = 128, 64
 
 
@@ -33,7 +33,7 @@ class _Residual(nn.Sequential):
 
 
 class BoxVotes(nn.Module):
-    """A U-Net over the frozen feature maps of SAM and DINOv2, and the maps of a `Relief`."""
+    """A U-Net over the frozen feature maps of SAM and DINOv2, and over the depth maps."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,9 +55,17 @@ class BoxVotes(nn.Module):
     def forward(
         self, middle: Tensor, coarse: Tensor, meaning: Tensor, depth_maps: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """For each cell: the logit that it shows a thing, that of its box's IoU, and the box.
+        """Let each cell of `GRID` vote. The inputs are batch x channels x rows x columns.
 
-        The shapes are batch x cells, twice, and batch x cells x 4, in shares of the picture.
+        Args:
+            middle: SAM's `Encoding.middle`.
+            coarse: SAM's `Encoding.coarse`.
+            meaning: DINOv2's map, from `DinoMap.encode`.
+            depth_maps: `DepthMaps.maps` at `DEPTH_MAP_SIZE`, or zeros without depth.
+
+        Returns:
+            The logit that a cell shows a thing and that of its box's IoU, each batch x cells, and
+            the boxes, batch x cells x 4 in shares of the picture.
         """
         near = self.near(torch.cat([self.relief(depth_maps), self.middle(middle)], dim=1))
         maps = self.down(near) + self.coarse(coarse)
@@ -73,7 +81,7 @@ class BoxVotes(nn.Module):
 
 
 def cell_middles() -> Tensor:
-    """Cells x 2, in shares of the picture, row by row."""
+    """The centre (x, y) of each cell, row by row, as cells x 2 in shares of the picture."""
     axes = [(torch.arange(count) + 0.5) / count for count in GRID]
     return torch.stack(torch.meshgrid(*axes, indexing="xy"), dim=-1).flatten(0, 1)
 

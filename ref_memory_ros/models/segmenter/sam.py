@@ -46,7 +46,11 @@ class Outlines:
 
 
 class Sam:
-    """Prompts are in shares of the picture's width and height."""
+    """SAM's encoder and decoder, so that a picture is encoded once for many prompts.
+
+    Raises:
+        ModelError: The model cannot be loaded.
+    """
 
     def __init__(self, runtime: Runtime) -> None:
         (width, height), version = SIZE, f"{hub_version(NAME)} {SIZE}"
@@ -63,14 +67,15 @@ class Sam:
         self._decoder = load_network(spec, runtime)
 
     def encode(self, rgb: Picture) -> Encoding:
+        """Compute the feature maps of a picture, which is stretched to `SIZE`."""
         return Encoding(*self._encoder(as_batch([rgb], SIZE, Image.Resampling.BILINEAR, IMAGENET)))
 
     def at_points(self, encoding: Encoding, points: Floats) -> Outlines:
-        """`points` is N x 2, with N at least 1."""
+        """Outline what is at each of N x 2 points (x, y), in shares of the picture. N > 0."""
         return self._decode(encoding, np.stack([points] * 3, axis=1), (_POINT, _BLANK, _BLANK))
 
     def in_boxes(self, encoding: Encoding, boxes: Floats) -> Outlines:
-        """`boxes` is N x 4, with N at least 1."""
+        """Outline what is in each of N x 4 boxes, in shares of the picture. N > 0."""
         corners = boxes.reshape(-1, 2, 2)[:, [0, 1, 1]]
         return self._decode(encoding, corners, (_FIRST_CORNER, _LAST_CORNER, _BLANK))
 

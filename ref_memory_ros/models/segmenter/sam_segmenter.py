@@ -24,7 +24,7 @@ from ref_memory_ros.models.segmenter.candidates import (
     distinct,
     without_specks,
 )
-from ref_memory_ros.models.segmenter.network import RELIEF_SIZE
+from ref_memory_ros.models.segmenter.network import DEPTH_MAP_SIZE
 from ref_memory_ros.models.segmenter.sam import Encoding, Sam
 from ref_memory_ros.models.segmenter.weights import SHIPPED, SegmenterWeights
 
@@ -43,21 +43,31 @@ class Backbones:
         self.sam, self._dino = Sam(runtime), DinoMap(runtime)
 
     def inputs(self, frame: Frame, encoding: Encoding) -> list[Floats]:
+        """The four inputs of `BoxVotes`, as a batch of one. `encoding` is SAM's of the frame."""
         depth_maps = DepthMaps.of(frame, _TABLE_RANGE_M)
         maps = (
-            depth_maps.maps(RELIEF_SIZE)
+            depth_maps.maps(DEPTH_MAP_SIZE)
             if depth_maps
-            else np.zeros((CHANNELS, *RELIEF_SIZE[::-1]), "f4")
+            else np.zeros((CHANNELS, *DEPTH_MAP_SIZE[::-1]), "f4")
         )
         return [encoding.middle, encoding.coarse, self._dino.encode(frame.rgb), maps[None]]
 
     def candidates(self, encoding: Encoding, votes: Votes) -> list[MaskCandidate]:
+        """SAM's masks for the boxes that `votes` elect, in the picture that `encoding` is of."""
         boxes = votes.elect()
         return candidates(votes, boxes, self.sam.in_boxes(encoding, boxes)) if len(boxes) else []
 
 
 class SamSegmenter:
-    """Finds things of any kind. `weights` is a file, or empty for the shipped ones."""
+    """A `Segmenter` that finds things of any kind.
+
+    Args:
+        runtime: Gives the engine, the device and the precision.
+        weights: A file from `ref-memory train segmenter`, or empty for the shipped one.
+
+    Raises:
+        ModelError: The weights or a backbone cannot be loaded.
+    """
 
     def __init__(self, runtime: Runtime, weights: str = "") -> None:
         path = Path(weights).expanduser() if weights else SHIPPED
@@ -65,8 +75,8 @@ class SamSegmenter:
             str(path), "Set segmenter_weights to a file from `ref-memory train segmenter`."
         ):
             trained = SegmenterWeights.load(path)
-        self._backbones, self._judge = Backbones(runtime), trained.judge
-        shapes = (64, 48, 64), (256, 24, 32), (384, 18, 24), (CHANNELS, *RELIEF_SIZE[::-1])
+        self._backbones, self._scorer = Backbones(runtime), trained.judge
+        shapes = (64, 48, 64), (256, 24, 32), (384, 18, 24), (CHANNELS, *DEPTH_MAP_SIZE[::-1])
         examples = [np.zeros((1, *shape), np.float32) for shape in shapes]
         version = hashlib.sha256(path.read_bytes()).hexdigest()
         spec = NetworkSpec("box-votes", version, lambda: trained.votes, examples, [])
@@ -74,6 +84,15 @@ class SamSegmenter:
         self._last: tuple[Picture, Encoding] | None = None
 
     def segment(self, frame: Frame, min_score: float) -> list[Detection]:
+        """Find every whole thing on the table once, with a mask and no label.
+
+        Args:
+            frame: The picture. Its depth is used if it has any.
+            min_score: The least score to keep, from 0 to 1.
+
+        Raises:
+            InputError: The depth and the colour differ in size.
+        """
         encoding = self._encoded(frame.rgb)
         votes = Votes.of(*self._votes(*self._backbones.inputs(frame, encoding)))
         if not len(boxes := votes.elect()):
@@ -89,6 +108,11 @@ class SamSegmenter:
         return [Detection(box_of(mask), "", score, mask) for mask, score in masks if mask.any()]
 
     def outline(self, rgb: Picture, box: Box) -> Mask | None:
+        """The mask of the thing in a box of `rgb`, or at a point if the box has no area.
+
+        Returns:
+            None if SAM marks nothing, or if the point is on something as large as the table.
+        """
         sam, shares = self._backbones.sam, np.divide([box], rgb.shape[1::-1] * 2)
         if area(box):
             logits = sam.in_boxes(self._encoded(rgb), shares).logits[0, 0]
@@ -108,7 +132,7 @@ class SamSegmenter:
         self, found: list[MaskCandidate], min_score: float
     ) -> list[tuple[MaskCandidate, float]]:
         features = np.reshape([each.features for each in found], (-1, FEATURES))
-        scores = expit(self._judge(features) + _VOTE_WEIGHT * (features[:, 0] - _USUAL_VOTE))
+        scores = expit(self._scorer(features) + _VOTE_WEIGHT * (features[:, 0] - _USUAL_VOTE))
         return [(found[each], float(scores[each])) for each in distinct(found, scores, min_score)]
 
     def _encoded(self, rgb: Picture) -> Encoding:

@@ -13,10 +13,19 @@ _whisper = cache(Whisper)
 
 
 class HearingSettings(RuntimeSettings, SpeechSettings):
-    """All that `load_listener` reads."""
+    """All the settings that `load_listener` reads."""
 
 
 def load_listener(settings: HearingSettings, names: Names = tuple) -> Listener:
-    """Whisper loads once a process, so further listeners are cheap."""
+    """Make a listener for one stream. Whisper loads once a process, so further ones are cheap.
+
+    Args:
+        settings: Choose the runtime and the Whisper model, and tune the listener.
+        names: Gives the names that transcription favours.
+
+    Raises:
+        ModelError: A model cannot be loaded.
+        SettingsError: The wake word has no letters or digits.
+    """
     runtime = choose_runtime(settings)
     return Listener(Silero(), _whisper(runtime, settings.whisper_model), settings, names)

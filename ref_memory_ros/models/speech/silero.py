@@ -9,7 +9,11 @@ from ref_memory_ros.speech.audio import RATE_HZ, Samples
 
 
 class Silero:
-    """It remembers what it has heard, so each stream needs its own."""
+    """A `VoiceDetector`. It remembers what it has heard, so each stream needs its own.
+
+    Raises:
+        ModelError: silero-vad is missing or cannot be loaded.
+    """
 
     window = 512
 
@@ -24,8 +28,10 @@ class Silero:
         torch.set_num_threads(threads)
 
     def probability(self, samples: Samples) -> float:
+        """The probability that the next `window` samples, at 16 kHz, hold a voice."""
         with torch.no_grad():
             return float(self._model(torch.from_numpy(samples), RATE_HZ))
 
     def reset(self) -> None:
+        """Forget the sound so far."""
         self._model.reset_states()

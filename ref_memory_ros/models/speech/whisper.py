@@ -23,6 +23,20 @@ _TOKENS_A_SECOND = 10
 
 
 class Whisper:
+    """A `SpeechModel` that transcribes English.
+
+    Args:
+        runtime: Gives the device and the precision. torch runs the model, whatever the engine.
+        name: A Whisper model on the Hugging Face hub, or a folder.
+
+    Attributes:
+        opening: The tokens with which every transcript starts.
+        silence: A second of silence, encoded.
+
+    Raises:
+        ModelError: The model cannot be loaded.
+    """
+
     def __init__(self, runtime: Runtime, name: str) -> None:
         self.runtime = runtime
         processor: Any = from_hub(WhisperProcessor.from_pretrained, name)
@@ -37,6 +51,7 @@ class Whisper:
         self.silence: Recording = self.encode(np.zeros(RATE_HZ, np.float32))
 
     def encode(self, samples: Samples) -> "WhisperRecording":
+        """Run the encoder on sound at 16 kHz, of which it hears the first 30 seconds."""
         features = self._features(samples, sampling_rate=RATE_HZ, return_tensors="pt")
         with torch.inference_mode():
             mel = features.input_features.to(self.runtime.device, self.runtime.dtype)
@@ -45,11 +60,20 @@ class Whisper:
 
 @dataclass(frozen=True)
 class WhisperRecording:
+    """A `Recording` that Whisper's decoder reads.
+
+    Attributes:
+        whisper: The model that encoded it.
+        encoded: The encoder's output.
+        duration_s: The length of the sound, which bounds that of a transcript.
+    """
+
     whisper: Whisper
     encoded: Any
     duration_s: float
 
     def transcribe(self, prompt: str = "") -> Transcript:
+        """Decode the words. `prompt` stands for earlier speech, and makes its words likelier."""
         model, tokenizer = self.whisper.model, self.whisper.tokenizer
         before = [tokenizer.convert_tokens_to_ids("<|startofprev|>"), *self._tokens(prompt)]
         opening = (before[:_PROMPT_TOKENS] if prompt else []) + self.whisper.opening
@@ -71,22 +95,26 @@ class WhisperRecording:
                 generation_config=config,
             )
             tokens = result.sequences[0, len(opening) :]
-            surprise = torch.nn.functional.cross_entropy(torch.cat(result.scores).float(), tokens)
+            cross_entropy = torch.nn.functional.cross_entropy(
+                torch.cat(result.scores).float(), tokens
+            )
         text = tokenizer.decode(tokens, skip_special_tokens=True).strip()
-        return Transcript(text, -float(surprise), int(tokens[-1]) == end)
+        return Transcript(text, -float(cross_entropy), int(tokens[-1]) == end)
 
     def no_speech_probability(self) -> float:
+        """The probability that the sound holds no speech."""
         # The token is spelt in two ways across checkpoints, but always has this place.
         no_speech = self.whisper.tokenizer.convert_tokens_to_ids("<|notimestamps|>") - 1
         return float(self._logits(self.whisper.opening[:1])[0].softmax(-1)[no_speech])
 
     def log_probability(self, text: str) -> float:
+        """The natural logarithm of the probability that `text` was said, with no prompt."""
         tokens = [*self._tokens(text), self.whisper.tokenizer.eos_token_id]
         logits = self._logits(self.whisper.opening + tokens[:-1])[-len(tokens) :]
-        surprise = torch.nn.functional.cross_entropy(
+        cross_entropy = torch.nn.functional.cross_entropy(
             logits, self._batch(tokens)[0], reduction="sum"
         )
-        return -float(surprise)
+        return -float(cross_entropy)
 
     def _logits(self, tokens: list[int]) -> torch.Tensor:
         with torch.inference_mode():

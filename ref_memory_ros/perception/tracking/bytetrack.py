@@ -47,7 +47,12 @@ class _BoxFilter:
 
 
 class ByteTrack:
-    """A box with a confidence of at least `sure` may start a track. A weaker one only keeps one."""
+    """Gives the boxes of successive frames their track IDs.
+
+    Args:
+        timeout_s: A track that is unseen for longer ends.
+        sure: The least confidence with which a box may start a track. A weaker box only keeps one.
+    """
 
     def __init__(self, timeout_s: float, sure: float) -> None:
         self._timeout_s, self._sure = timeout_s, sure
@@ -58,7 +63,16 @@ class ByteTrack:
     def update(
         self, boxes: Sequence[Box], confidences: Sequence[float], stamp_s: float
     ) -> list[int | None]:
-        """A track ID for each box, from its first frame. None for a weak box with no track."""
+        """Pair the boxes of the next frame with the tracks.
+
+        Args:
+            boxes: What was found in the frame.
+            confidences: One for each box, on the scale of `sure`.
+            stamp_s: When the frame was taken. If it is earlier than the last, every track ends.
+
+        Returns:
+            A track ID for each box, from its first frame on. None for a weak box with no track.
+        """
         # A bag that loops counts as a long gap.
         gap_s = max(stamp_s - self._stamp_s, _FRAME_S) if stamp_s >= self._stamp_s else np.inf
         self._stamp_s = stamp_s

@@ -23,15 +23,19 @@ _SAME_PATCH_LEVELS = 20
 
 @dataclass(frozen=True, eq=False)
 class Displacement:
-    """How one thing moved."""
+    """How one thing moved between two frames.
+
+    Attributes:
+        shift_px: Its shift (x, y) in the full picture.
+        shift_m: Its shift (x, y, z) in the target frame. None where depth says nothing.
+    """
 
     shift_px: Floats
     shift_m: Floats | None
-    """In the target frame. None where depth says nothing."""
 
 
 class FlowFrame:
-    """A small copy of a frame. It does not change if the caller reuses the frame's arrays."""
+    """A small copy of a frame, to compare with others. The caller may reuse the frame's arrays."""
 
     def __init__(self, frame: Frame) -> None:
         height, width = frame.rgb.shape[:2]
@@ -66,7 +70,11 @@ class FlowFrame:
         return bool((np.abs(own - theirs) > _DEPTH_NOISE_SHARE * own).mean() < _DEPTH_FLICKER_SHARE)
 
     def follow(self, later: "FlowFrame", boxes: Sequence[Box]) -> list[Displacement | None]:
-        """The step of the thing in each box, by optical flow. None for one that was lost."""
+        """Find by optical flow how the thing in each box of this frame has moved by `later`.
+
+        Returns:
+            A displacement for each box, or None where the thing was lost.
+        """
         changed, steps = self._changed(later), [Displacement(np.zeros(2), np.zeros(3))] * len(boxes)
         corners = np.reshape(boxes, (-1, 2, 2)) / self._step
         moving = [row for row, box in enumerate(corners) if changed[window(box.ravel())].any()]

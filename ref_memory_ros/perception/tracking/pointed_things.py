@@ -21,9 +21,16 @@ _NOISE_LEVELS = 4.0
 
 
 def region_of(where: Sequence[float], frame: Frame) -> Box:
-    """The box for a pixel (x, y), a point (x, y, z) in the frame of the poses, or a box.
+    """Turn what a user points at into a box of the frame. A pixel's or a point's has no area.
 
-    That of a pixel or a point has no area.
+    Args:
+        where: A pixel (x, y), a box (x1, y1, x2, y2), or a point (x, y, z) in metres in the frame
+            that poses are given in.
+        frame: The frame that is pointed into.
+
+    Raises:
+        InputError: `where` is malformed or outside the picture, or is a point that lies in the air
+            or comes with a frame that has no calibration.
     """
     numbers = np.asarray(where)
     if numbers.shape == (4,):
@@ -50,28 +57,36 @@ def region_of(where: Sequence[float], frame: Frame) -> Box:
 
 
 @dataclass(eq=False)
-class _Pin:
+class _Template:
     box: Box
-    looks: Floats
+    patch: Floats
 
     def is_at(self, rgb: Picture, box: Box) -> bool:
         """A bare table would differ from the first look by at least that look's own contrast."""
         if box[2] > rgb.shape[1] or box[3] > rgb.shape[0]:
             return False
-        contrast = float(self.looks.var(axis=(0, 1)).mean()) ** 0.5
-        difference = float(np.square(_surroundings(rgb, box) - self.looks).mean()) ** 0.5
+        contrast = float(self.patch.var(axis=(0, 1)).mean()) ** 0.5
+        difference = float(np.square(_surroundings(rgb, box) - self.patch).mean()) ** 0.5
         return bool(difference < max(0.6 * contrast, _NOISE_LEVELS))
 
 
 class PointedThings:
-    """The newest `MOST_POINTED`. Each is found wherever it still looks as it did."""
+    """Keeps the newest `MOST_POINTED` things, and finds each while it still looks as it did.
+
+    Args:
+        segmenter: Outlines them. Without one, only boxes can be added.
+    """
 
     def __init__(self, segmenter: Segmenter | None) -> None:
         self._segmenter = segmenter
-        self._pins: deque[_Pin] = deque(maxlen=MOST_POINTED)
+        self._templates: deque[_Template] = deque(maxlen=MOST_POINTED)
 
     def add(self, rgb: Picture, region: Box) -> Box:
-        """Gives the box of the thing there. Raises InputError if there is none."""
+        """Keep the thing in a region of `rgb`, as `region_of` gives it, and return its box.
+
+        Raises:
+            InputError: Nothing is there, or the region is a point and there is no segmenter.
+        """
         if self._segmenter is None and not area(region):
             raise InputError("With `segmenter: none` a point is not enough. Give a box.")
         box = region
@@ -79,17 +94,25 @@ class PointedThings:
             if (mask := self._segmenter.outline(rgb, region)) is None:
                 raise InputError(_NOTHING_THERE)
             box = box_of(mask)
-        self._pins.append(_Pin(box, _surroundings(rgb, box)))
+        self._templates.append(_Template(box, _surroundings(rgb, box)))
         return box
 
     def find(self, rgb: Picture, followed: Sequence[Box]) -> list[Detection]:
-        """Those that are where they were, or where optical flow has carried a box of theirs."""
+        """Find the kept things in a new picture, as detections with a score of 1 and no label.
+
+        Args:
+            rgb: The picture.
+            followed: The boxes that optical flow has carried into it. A thing is sought where it
+                was, and then in the one of these that overlaps that place most.
+        """
         found: list[Detection] = []
-        for pin in self._pins:
-            nearby = sorted(followed, key=lambda box: -iou(box, pin.box))[:1]
-            box = next((each for each in (pin.box, *nearby) if pin.is_at(rgb, each)), None)
+        for template in self._templates:
+            nearby = sorted(followed, key=lambda box: -iou(box, template.box))[:1]
+            box = next(
+                (each for each in (template.box, *nearby) if template.is_at(rgb, each)), None
+            )
             if box and all(iou(box, each.box) < 0.5 for each in found):
-                pin.box = box
+                template.box = box
                 mask = self._segmenter.outline(rgb, box) if self._segmenter else None
                 found.append(Detection(box, "", 1.0, mask))
         return found

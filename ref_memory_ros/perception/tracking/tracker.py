@@ -64,15 +64,24 @@ class Tracker:
         return track if track and iou(track.box, box) > SAME_THING_IOU else None
 
     def note_gap(self) -> None:
-        """Things may have changed places unseen, so the next look can rely on no flow."""
+        """Record that things may have changed places unseen, so the next look trusts no flow."""
         self._is_continuous = False
 
     def note_still(self) -> None:
-        """The newest frame is like that of the last look, and so are its tracks."""
+        """Record that the newest frame is like that of the last look, and restore its tracks."""
         self.tracks = self._at_last_look
 
     def follow(self, frame: Frame, last: FlowFrame, now: FlowFrame) -> bool:
-        """Move the tracks from `last` to `now`, which is `frame`. False if any was lost or fast."""
+        """Move the tracks by optical flow.
+
+        Args:
+            frame: The newest frame.
+            last: The small copy of the frame before it.
+            now: The small copy of `frame`.
+
+        Returns:
+            False if any thing was lost or moved fast.
+        """
         steps = last.follow(now, [track.box for track in self.tracks])
         pairs = list(zip(self.tracks, steps, strict=True))
         self._lost |= {track.id for track, step in pairs if step is None}
@@ -81,7 +90,7 @@ class Tracker:
         return not any(_is_doubtful(track, step) for track, step in pairs)
 
     def skip_look(self, stamp_s: float) -> None:
-        """No look is taken at this frame. ByteTrack is told where flow has brought each thing."""
+        """Tell ByteTrack where flow has brought each thing, at a frame that gets no look."""
         boxes = [track.box for track in self.tracks]
         self._bytetrack.update(boxes, [SURE] * len(boxes), stamp_s)
 
@@ -105,7 +114,7 @@ class Tracker:
         return Association(things, expected, expected - self._lost, resting, is_settled)
 
     def commit(self, tracks: Sequence[Track]) -> None:
-        """End a look: these are its things, now with their views."""
+        """End a look, by keeping the tracks that were made of its things and their views."""
         self.tracks = self._at_last_look = tracks
         self._lost, self._is_continuous = set(), True
 
