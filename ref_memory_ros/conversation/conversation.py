@@ -44,18 +44,20 @@ class Conversation:
             reply = Reply(text, speaker, self._session.read(text, speaker))
             line.event = reply.intent.kind
             # Whatever follows a "no", it is first of all about what the arm is doing.
-            objects = self._state.latest is not None and not _OBJECTIONS.isdisjoint(words(text)[:1])
-            reply = self._take(reply)
-            return self._noted(replace(reply, halts=reply.halts or objects), line)
+            is_objection = self._state.latest is not None and not _OBJECTIONS.isdisjoint(
+                words(text)[:1]
+            )
+            reply = self._dispatch(reply)
+            return self._record(replace(reply, halts=reply.halts or is_objection), line)
 
-    def _take(self, reply: Reply) -> Reply:
+    def _dispatch(self, reply: Reply) -> Reply:
         match reply.intent.kind:
             case "fetch" | "locate":
                 if answered := self._as_answer(reply):
                     return answered
                 if reply.intent.is_bare and words(reply.intent.mention)[:1] == ["not"]:
                     # "Not the red one" may answer a question. Alone, it asks for nothing.
-                    return self._take(replace(reply, intent=Intent("decline")))
+                    return self._dispatch(replace(reply, intent=Intent("decline")))
                 return self._command(reply)
             case "correct" if reply.intent.is_instead:
                 halts, intent = self._state.latest is not None, replace(reply.intent, kind="fetch")
@@ -91,7 +93,7 @@ class Conversation:
     def correct(self, object_id: int, grounding_id: int = 0, anew: bool = False) -> Reply:
         """Teach what a command meant; 0 is the latest. Only the latest gets a new target."""
         with self._session.study_log.line("correct") as line:
-            return self._noted(self._correct(object_id, grounding_id, anew), line)
+            return self._record(self._correct(object_id, grounding_id, anew), line)
 
     def click(self, point_m: Floats) -> Reply:
         """Correct the latest command to the object at a point, given in the frame of its poses.
@@ -104,13 +106,13 @@ class Conversation:
                 if self._state.latest is None:
                     say = f"That is now object {object_id}. To name it, say 'call it' and a name."
                     return Reply("", "", Intent("chat"), say, object_id=object_id).noted_in(line)
-            return self._noted(self._correct(object_id, anew=True), line)
+            return self._record(self._correct(object_id, anew=True), line)
 
     @property
     def _in_view(self) -> list[int]:
         return [each.id for each in self._session.in_view]
 
-    def _noted(self, reply: Reply, line: LogLine) -> Reply:
+    def _record(self, reply: Reply, line: LogLine) -> Reply:
         if reply.intent.kind in ("stop", "chat"):
             return reply.noted_in(line)
         if reply.moves:
@@ -131,7 +133,7 @@ class Conversation:
         reply = replace(reply, answer=stopped.answer, resumes=True)
         if stopped.target is None:
             return replace(reply, intent=stopped.intent, say=STOCK[stopped.intent.kind])
-        reply = self._settled(reply, stopped.target.id)
+        reply = self._with_object(reply, stopped.target.id)
         if reply.target and reply.target.uncertain and not stopped.target.uncertain:
             return replace(reply, target=None, say="I am no longer sure which it is. Ask again.")
         self._state.reopen_command(stopped.answer)
@@ -152,7 +154,7 @@ class Conversation:
         if command is not self._state.latest:
             self._session.drop_focus()
             return replace(reply, say=learned)
-        reply = self._settled(reply, object_id)
+        reply = self._with_object(reply, object_id)
         return replace(reply, say=f"{learned} {reply.say}", halts=is_change)
 
     def _command(self, reply: Reply) -> Reply:
@@ -161,7 +163,7 @@ class Conversation:
         reply = replace(reply, answer=answer)
         command = self._state.open_command(reply.text, reply.speaker, reply.intent, answer)
         if answer.object_id is not None:
-            return self._settled(reply, answer.object_id)
+            return self._with_object(reply, answer.object_id)
         if answer.status == "ambiguous":
             offered = command.offered(self._in_view)
             if answer.doubts_identity and offered:
@@ -237,7 +239,7 @@ class Conversation:
         corrected = self._correct(object_id, anew=True)
         return replace(corrected, text=reply.text, speaker=reply.speaker, intent=reply.intent)
 
-    def _settled(self, reply: Reply, object_id: int) -> Reply:
+    def _with_object(self, reply: Reply, object_id: int) -> Reply:
         reply = replace(reply, object_id=object_id)
         seen = next((each for each in self._session.in_view if each.id == object_id), None)
         if seen is None:

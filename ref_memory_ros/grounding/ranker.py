@@ -24,11 +24,11 @@ from ref_memory_ros.grounding.types import Evidence, Request, Scores
 from ref_memory_ros.grounding.weights import Weights
 
 # In logits.
-_SETTLED = 12.0
+_OVERRIDE = 12.0
 _OWNERSHIP = 3.0
 _ASSUMED = 0.5
 _TIE_BREAK = 0.1
-_UNLIKELY = 0.003
+_CHANCE_FLOOR = 0.003
 ECHO = 0.5
 """At this sentence cosine, words may be another wording of a name."""
 
@@ -87,9 +87,9 @@ class FusedRanker:
         logit += _ASSUMED * rulings.assumed + _OWNERSHIP * (
             1.0 * rulings.own - rulings.someone_elses
         )
-        settled = in_focus if request.mention.is_pronoun else rulings.taught
-        logit[settled], fit[settled] = logit.max() + _SETTLED, 1.0
-        logit[rulings.denied], fit[rulings.denied] = logit.min() - _SETTLED, 0.0
+        forced = in_focus if request.mention.is_pronoun else rulings.taught
+        logit[forced], fit[forced] = logit.max() + _OVERRIDE, 1.0
+        logit[rulings.denied], fit[rulings.denied] = logit.min() - _OVERRIDE, 0.0
         probabilities = softmax(logit)
         best = int(np.argmax(probabilities))
         unclear = _is_vague(found) or rulings.someone_elses[best]
@@ -103,7 +103,7 @@ class FusedRanker:
             Evidence(float(cosine), *recalled)
             for cosine, recalled in zip(found.appearance.cosines, found.recall.best, strict=True)
         ]
-        return Scores(probabilities, presence, evidence, must_ask=unclear and not settled[best])
+        return Scores(probabilities, presence, evidence, must_ask=unclear and not forced[best])
 
     def _describe_or_recall(self, request: Request, found: Findings) -> tuple[Floats, Floats]:
         """For things that a camera sees. Memory has a say only if the words echo a name."""
@@ -114,12 +114,14 @@ class FusedRanker:
             fit = np.array([presence_of(each) for each in appearance.chances[:, None]])
         else:
             logit, fit = _read_literally(found)
-        echoes = np.array([_echoes(request, *each) for each in enumerate(found.recall.support)])
-        if found.is_literal or not echoes.any():
+        resembles = np.array(
+            [_resembles_history(request, *each) for each in enumerate(found.recall.support)]
+        )
+        if found.is_literal or not resembles.any():
             return logit, fit
         fused, recalled = self._fuse(found)
         described = fit * np.minimum(2 * appearance.fits, 1)
-        return fused, np.maximum(described, recalled * echoes)
+        return fused, np.maximum(described, recalled * resembles)
 
     def _fuse(self, found: Findings) -> tuple[Floats, Floats]:
         """Each candidate's logit, and the chance that it fits at all."""
@@ -127,13 +129,13 @@ class FusedRanker:
             logits, fit_logits = self._weights.fusion(as_rows([found.features]))
         logit, fit = logits.mean(0).double().numpy(), fit_logits.mean(0).sigmoid().double().numpy()
         if (has_pattern := found.appearance.has_pattern) is not None:
-            logit, fit = logit + np.log(has_pattern + _UNLIKELY), fit * has_pattern
+            logit, fit = logit + np.log(has_pattern + _CHANCE_FLOOR), fit * has_pattern
         if has_pattern is not None or says_only_kind_and_colour(found.appearance.subject):
             fit = np.maximum(fit, _fits_literally(found.appearance))
         return logit, fit
 
 
-def _echoes(request: Request, index: int, support: Floats) -> bool:
+def _resembles_history(request: Request, index: int, support: Floats) -> bool:
     """The words are like a name that the candidate was taught, or were all said of it before."""
     sentence_cosine, _, shared_words = support
     is_taught = any(said.is_name for said in request.candidates[index].history)
@@ -144,7 +146,7 @@ def _read_literally(found: Findings) -> tuple[Floats, Floats]:
     """The same as `_fuse`, from the kind, the colour and the geometry."""
     appearance = found.appearance
     scores = appearance.fits if appearance.spatial is None else appearance.spatial
-    logit = 2 * np.log(scores + _UNLIKELY) + _TIE_BREAK * found.features.gap
+    logit = 2 * np.log(scores + _CHANCE_FLOOR) + _TIE_BREAK * found.features.gap
     return logit, _fits_literally(appearance)
 
 

@@ -86,12 +86,12 @@ class Resolver:
             request = Request(mention, speaker, self._candidates(ranked), focus)
             scores = self.discourse.rank(request, message, span)
             answer = decide(answer, request, scores, self._settings)
-        if bearer_id and not self._a_candidate_will_do(mention, ranked, answer):
+        if bearer_id and not self._means_a_candidate(mention, ranked, answer):
             last_seen = memory.registry.sighting(bearer_id)
             answer = replace(answer, status="not_found", last_seen=last_seen)
         if by_name and answer.ranking:
             bearers = bearers or _recalled(answer, uncertain)
-            answer = _among_things(answer, uncertain, bearers)
+            answer = _resolve_doubts(answer, uncertain, bearers)
         self.dialogue.focus_on(answer.object_id)
         self.discourse.settle(answer)
         is_pointer, names = points_back(mention.text), bearers if by_name else None
@@ -111,7 +111,7 @@ class Resolver:
             return False
         return bearer_id is not None or not is_generic(mention)
 
-    def _a_candidate_will_do(self, mention: Mention, ids: Iterable[int], answer: Answer) -> bool:
+    def _means_a_candidate(self, mention: Mention, ids: Iterable[int], answer: Answer) -> bool:
         """Otherwise the name is that of something out of view."""
         if any(self._memory.expressions.history(each).bears(mention) for each in ids):
             return True
@@ -160,7 +160,7 @@ def _recalled(answer: Answer, uncertain: UncertainNames) -> list[int]:
     return [first] if is_recalled or first in uncertain.stand_ins else []
 
 
-def _among_things(answer: Answer, uncertain: UncertainNames, bearers: Sequence[int]) -> Answer:
+def _resolve_doubts(answer: Answer, uncertain: UncertainNames, bearers: Sequence[int]) -> Answer:
     """An answer among objects as one among the things in view. If it is unsure which, it asks."""
     if answer.status == "not_found" or not uncertain.concerns(bearers):
         return replace(answer, ranking=uncertain.without_stand_ins(answer.ranking))

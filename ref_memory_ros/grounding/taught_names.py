@@ -43,9 +43,9 @@ def name_overrides(mention: Mention, candidates: Sequence[Candidate]) -> NameOve
         is_shared = mention.owner is None and len(name.content) > 1
         return (same_owner or is_shared) and parse_description(mention.phrase).relation is None
 
-    taught, denied = _last_word(candidates, mention.same_name)
+    taught, denied = _latest_corrections(candidates, mention.same_name)
     if not taught.any():
-        taught, denied_too = _last_word(candidates, rewords, one_per_owner=True)
+        taught, denied_too = _latest_corrections(candidates, rewords, one_per_owner=True)
         taught, denied = taught & ~denied, denied | denied_too
     if not taught.any() and mention.owner is not None:
         # "My mug", from the owner of "my tea mug".
@@ -71,20 +71,20 @@ def _any(candidates: Sequence[Candidate], origin: str, fits: Callable[[Mention],
     )
 
 
-def _last_word(
+def _latest_corrections(
     candidates: Sequence[Candidate], fits: Callable[[Mention], bool], one_per_owner: bool = False
 ) -> tuple[Mask, Mask]:
     """Which candidate was taught a fitting name last, and which were last denied one."""
-    rulings = [
+    corrections = [
         (index, said)
         for index, candidate in enumerate(candidates)
         for said in candidate.history
         if said.origin != "assumed" and fits(said.mention)
     ]
-    rulings.sort(key=lambda ruling: ruling[1].id)
+    corrections.sort(key=lambda pair: pair[1].id)
     denied = np.zeros(len(candidates), bool)
     bearers: dict[str | None, int] = {}
-    for index, said in rulings:
+    for index, said in corrections:
         denied[index] = said.origin == "denied"
         if said.origin == "taught":
             owner = said.mention.owner if one_per_owner else None

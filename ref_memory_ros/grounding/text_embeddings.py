@@ -8,25 +8,25 @@ from ref_memory_ros.core.interfaces import TextEncoder
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.memory.records import ParsedExpression
 
-_KEPT = 4096
+_CACHE_SIZE = 4096
 
 
 class TextVectors:
     def __init__(self, encoder: TextEncoder) -> None:
         self.name = encoder.name
         self._encoder = encoder
-        self._known: dict[str, Floats] = {}
+        self._cache: dict[str, Floats] = {}
 
     def prepare(self, phrases: Iterable[str]) -> None:
         """Embed in one pass those that are new."""
-        if len(self._known) > _KEPT:
-            self._known.clear()
-        if new := [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._known]:
-            self._known.update(zip(new, self._encoder.embed(new), strict=True))
+        if len(self._cache) > _CACHE_SIZE:
+            self._cache.clear()
+        if new := [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._cache]:
+            self._cache.update(zip(new, self._encoder.embed(new), strict=True))
 
     def of(self, phrase: str) -> Floats:
         self.prepare([phrase])
-        return self._known[phrase]
+        return self._cache[phrase]
 
     def of_history(self, history: Sequence[ParsedExpression]) -> Floats:
         """A row for each, from the memory unless another model made what is stored there."""

@@ -7,7 +7,7 @@ from scipy.special import softmax
 from ref_memory_ros.core.types import Floats
 
 NEW = -1
-_HOPELESS = -6.0
+_MIN_LOG_ODDS = -6.0
 
 
 def assign(log_odds: Floats) -> tuple[list[int], Floats]:
@@ -23,14 +23,18 @@ def assign(log_odds: Floats) -> tuple[list[int], Floats]:
     totals = np.full((things, objects + 1), -np.inf)
     for row in range(things):
         rest = np.delete(gains, row, axis=0)
-        unhindered, taken = _best(rest)
-        for column in np.flatnonzero(log_odds[row] > _HOPELESS).tolist():
-            others = _best(np.delete(rest, column, axis=1))[0] if column in taken else unhindered
+        rest_total, taken = _best_assignment(rest)
+        for column in np.flatnonzero(log_odds[row] > _MIN_LOG_ODDS).tolist():
+            others = (
+                _best_assignment(np.delete(rest, column, axis=1))[0]
+                if column in taken
+                else rest_total
+            )
             totals[row, column] = log_odds[row, column] + others
-        totals[row, NEW] = unhindered
+        totals[row, NEW] = rest_total
     return [each if each < objects else NEW for each in columns.tolist()], softmax(totals, axis=1)
 
 
-def _best(gains: Floats) -> tuple[float, list[int]]:
+def _best_assignment(gains: Floats) -> tuple[float, list[int]]:
     rows, columns = linear_sum_assignment(gains, maximize=True)
     return float(gains[rows, columns].sum()), columns.tolist()

@@ -10,7 +10,7 @@ from ref_memory_ros.core.types import Floats, Mask, Picture
 
 _HUES, _TONES, _GREYS = 18, 3, 6
 BINS = 2 * _HUES * _TONES + _GREYS
-_MOST_PIXELS = 1500
+_MAX_PIXELS = 1500
 _HUE_RANGES_DEG = {
     "red": (-20, 0),
     "orange": (20, 40),
@@ -34,14 +34,14 @@ def histogram(rgb: Picture, mask: Mask) -> Floats:
     """
     inner = cv2.erode(mask.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
     pixels = rgb[inner if inner.sum() > 0.3 * mask.sum() else mask]
-    pixels = pixels[:: 1 + len(pixels) // _MOST_PIXELS]
+    pixels = pixels[:: 1 + len(pixels) // _MAX_PIXELS]
     hue, saturation, value = (cv2.cvtColor(pixels[None], cv2.COLOR_RGB2HSV_FULL)[0] / 255).T
     # Warm or cold light tints white, and the hue of black is noise.
-    grey, pale, vivid = _shared((saturation * np.minimum(4 * value, 1) - 0.1) / 0.6, 3).T
+    grey, pale, vivid = _soft_bins((saturation * np.minimum(4 * value, 1) - 0.1) / 0.6, 3).T
     gap = np.abs((hue[:, None] * _HUES - np.arange(_HUES) + _HUES / 2) % _HUES - _HUES / 2)
-    hues, tones = np.clip(1 - gap / 1.5, 0, 1) / 1.5, _shared((value - 0.2) / 0.75, _TONES)
+    hues, tones = np.clip(1 - gap / 1.5, 0, 1) / 1.5, _soft_bins((value - 0.2) / 0.75, _TONES)
     votes = [((hues * each[:, None]).T @ tones).ravel() for each in (pale, vivid)]
-    shares = np.concatenate([*votes, grey @ _shared(value, _GREYS)])
+    shares = np.concatenate([*votes, grey @ _soft_bins(value, _GREYS)])
     return np.asarray(np.sqrt(shares / shares.sum()), np.float32)
 
 
@@ -63,7 +63,7 @@ def _bins_of(name: str) -> Floats:
     return np.append(hued, greys)
 
 
-def _shared(values: Floats, bins: int) -> Floats:
+def _soft_bins(values: Floats, bins: int) -> Floats:
     """Each value from 0 to 1, split between the two nearest of evenly spaced bins."""
     gaps = np.abs(values.clip(0, 1)[:, None] * (bins - 1) - np.arange(bins))
     return np.asarray(np.clip(1 - gaps, 0, 1))

@@ -7,7 +7,7 @@ from ref_memory_ros.identity.records import STRANGER, Doubt
 from ref_memory_ros.identity.registry import ObjectRegistry
 from ref_memory_ros.identity.storage import ObjectWords
 
-_CONCEIVABLE = -4.0
+_MIN_LOG_ODDS = -4.0
 """At lower log odds, a thing that is given an absent object's name is another thing."""
 
 
@@ -49,7 +49,7 @@ class IdentityCorrector:
         if likeliest in chances:
             return likeliest
         log_odds = registry.scorer.log_odds([tracks[thing_id]], free)[0]
-        return free[int(log_odds.argmax())] if log_odds.max() > _CONCEIVABLE else None
+        return free[int(log_odds.argmax())] if log_odds.max() > _MIN_LOG_ODDS else None
 
     def settle(self, thing_id: int, bearer_id: int) -> IdentityCorrection:
         """The thing in view with `thing_id` is the object `bearer_id`, and looks like this."""

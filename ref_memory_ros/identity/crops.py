@@ -8,7 +8,7 @@ from ref_memory_ros.core.types import Box, Floats, Mask, Picture
 
 CUT_OUT_SIDE = 112
 _CONTEXT_SIDE = 224
-_LONG = 1.8
+_ELONGATED_RATIO = 1.8
 """A thing this many times as long as it is wide may lie in any direction."""
 
 
@@ -25,9 +25,11 @@ def in_context(rgb: Picture, box: Box, others: Mask | None = None) -> Picture:
         if cover.any() and not cover.all():
             rim = np.ones_like(cover)
             rim[12:-12, 12:-12] = False
-            ground = np.median(crop[rim & ~cover] if (rim & ~cover).any() else crop[~cover], axis=0)
+            background = np.median(
+                crop[rim & ~cover] if (rim & ~cover).any() else crop[~cover], axis=0
+            )
             soft = cv2.GaussianBlur(cover.astype(np.float32), (0, 0), 1.5)[..., None]
-            crop += np.minimum(2 * soft, 1) * (ground - crop)
+            crop += np.minimum(2 * soft, 1) * (background - crop)
     return crop.astype(np.uint8)
 
 
@@ -37,7 +39,7 @@ def cut_out(rgb: Picture, mask: Mask) -> tuple[Picture, Floats]:
     area = np.s_[max(y1 - 4, 0) : y2 + 4, max(x1 - 4, 0) : x2 + 4]
     rgb, cover = np.pad(rgb[area], ((3, 3), (3, 3), (0, 0)), "edge"), np.pad(mask[area], 3)
     middle, sides, angle_deg = cv2.minAreaRect(np.argwhere(cover)[:, ::-1].astype(np.float32))
-    if max(sides) > _LONG * min(sides):
+    if max(sides) > _ELONGATED_RATIO * min(sides):
         side, angle_deg = 0.8 * max(sides) + 2, angle_deg + (45 if sides[0] > sides[1] else 135)
     else:
         x, y, width, height = cv2.boundingRect(cover.astype(np.uint8))

@@ -14,7 +14,7 @@ from ref_memory_ros.identity.records import StoredView
 Embeddings = Mapping[str, Floats]
 Rows = NDArray[np.intp]
 MAX_VIEWS = 16
-_FAMILIAR = 0.95
+_SAME_VIEW_COSINE = 0.95
 
 
 class Gallery:
@@ -61,7 +61,7 @@ class Gallery:
         """Whether the object would gain by this view."""
         rows = [row for each, row in self._rows[object_id].items() if not each.partial]
         cosines = self.compare([view.embeddings], np.array(rows, np.intp))
-        return not (cosines.appearance > _FAMILIAR).any()
+        return not (cosines.appearance > _SAME_VIEW_COSINE).any()
 
     def surplus(self, object_id: int) -> set[StoredView]:
         """Stand-ins, and then the views most like another. The first and the newest stay."""

@@ -13,12 +13,12 @@ from ref_memory_ros.identity.records import STRANGER, Doubt, Sighting
 from ref_memory_ros.identity.scoring import GalleryScorer
 
 _IN_PLACE_M = 0.025
-_STEP_M = 0.1
+_MAX_STEP_M = 0.1
 """How far a followed thing may move between two frames."""
-_FOLLOW_S = 2.0
+_MAX_FRAME_GAP_S = 2.0
 # What standing in an object's place adds to the log odds of being it.
-_STAYED, _WATCHED, _HARD_TO_SEE, _SAME_VIEW = 3.0, 5.0, 10.0, 30.0
-_LEAST_CHANCE = 0.02
+_UNWATCHED_BONUS, _WATCHED_BONUS, _OCCLUDED_BONUS, _SAME_VIEW_BONUS = 3.0, 5.0, 10.0, 30.0
+_MIN_CHANCE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class PreviousFrame:
 
     def leads_to(self, tracked: TrackedFrame) -> bool:
         """So little time lies between them that things can be followed across it."""
-        return 0 <= tracked.stamp_s - self.stamp_s <= _FOLLOW_S
+        return 0 <= tracked.stamp_s - self.stamp_s <= _MAX_FRAME_GAP_S
 
 
 @dataclass(frozen=True)
@@ -49,52 +49,52 @@ class Match:
 
 def match(tracked: TrackedFrame, scorer: GalleryScorer, previous: PreviousFrame) -> list[Match]:
     """One for each track. Looks decide, one to one. Place makes up for poor looks."""
-    tracks, lasts = tracked.tracks, scorer.sightings
-    steady = _steady(tracked, lasts, previous)
-    changed = [track.view for row, track in enumerate(tracks) if row not in steady]
+    tracks, sightings = tracked.tracks, scorer.sightings
+    unchanged = _unchanged_tracks(tracked, sightings, previous)
+    changed = [track.view for row, track in enumerate(tracks) if row not in unchanged]
     if not changed:
-        return [Match(steady[row]) for row in range(len(tracks))]
+        return [Match(unchanged[row]) for row in range(len(tracks))]
     ids = sorted(scorer.shortlist(changed) | set(previous.tracks))
     looks = scorer.log_odds(tracks, ids)
-    places = np.array(
+    bonuses = np.array(
         [
-            [_support(track, each, lasts[each], tracked, previous) for each in ids]
+            [_place_bonus(track, each, sightings[each], tracked, previous) for each in ids]
             for track in tracks
         ]
     )
-    for row, object_id in steady.items():
-        places[row, ids.index(object_id)] = _SAME_VIEW
+    for row, object_id in unchanged.items():
+        bonuses[row, ids.index(object_id)] = _SAME_VIEW_BONUS
     # An arm in front of a thing cuts pieces off it, which are known only where they were seen.
     is_piece = np.array([scorer.gallery.is_partial(each) for each in ids], bool)
-    (columns, chances), by_looks = assign(looks + places * (1 - is_piece / 2)), assign(looks)[1]
+    (columns, chances), by_looks = assign(looks + bonuses * (1 - is_piece / 2)), assign(looks)[1]
     matches = []
     for row, column in enumerate(columns):
         likely = {
             each: round(chance, 3)
             for each, chance in zip([*ids, STRANGER], chances[row].tolist(), strict=True)
-            if chance >= _LEAST_CHANCE
+            if chance >= _MIN_CHANCE
         }
         if column == NEW:
             matches.append(Match(None, Doubt(likely, is_newcomer=True)))
-        elif steady.get(row) == ids[column]:
+        elif unchanged.get(row) == ids[column]:
             matches.append(Match(ids[column]))
         else:
-            is_in_place = bool(places[row, column] > 0)
+            is_in_place = bool(bonuses[row, column] > 0)
             matches.append(Match(ids[column], Doubt(likely), is_in_place, by_looks[row, column]))
     return matches
 
 
-def _steady(
-    tracked: TrackedFrame, lasts: Mapping[int, Sighting], previous: PreviousFrame
+def _unchanged_tracks(
+    tracked: TrackedFrame, sightings: Mapping[int, Sighting], previous: PreviousFrame
 ) -> dict[int, int]:
     """The object of each track that was followed here and not embedded again, by its index."""
-    waiting, steady = {track.id: key for key, track in previous.tracks.items()}, {}
+    waiting, unchanged = {track.id: key for key, track in previous.tracks.items()}, {}
     for row, track in enumerate(tracked.tracks):
         if object_id := waiting.pop(track.id, None):
             is_same = _is_equal(previous.tracks[object_id].view, track.view)
-            if is_same and _support(track, object_id, lasts[object_id], tracked, previous):
-                steady[row] = object_id
-    return steady
+            if is_same and _place_bonus(track, object_id, sightings[object_id], tracked, previous):
+                unchanged[row] = object_id
+    return unchanged
 
 
 def _is_equal(first: View, second: View) -> bool:
@@ -105,7 +105,7 @@ def _is_equal(first: View, second: View) -> bool:
     )
 
 
-def _support(
+def _place_bonus(
     track: Track, object_id: int, last: Sighting, tracked: TrackedFrame, previous: PreviousFrame
 ) -> float:
     """Above 0 if the track stands where the object stood, or has been followed from there."""
@@ -119,10 +119,10 @@ def _support(
         nearness = overlap if followed or overlap > 0.5 else 0.0
     else:
         gap_m = math.dist(track.solid.center_m.tolist(), last.center_m)
-        reach_m = _STEP_M if followed else _IN_PLACE_M * (2 if track.occluded else 1)
-        nearness = 1 - gap_m / (2 * _STEP_M) if gap_m < reach_m else 0.0
+        reach_m = _MAX_STEP_M if followed else _IN_PLACE_M * (2 if track.occluded else 1)
+        nearness = 1 - gap_m / (2 * _MAX_STEP_M) if gap_m < reach_m else 0.0
     if before is None:
-        return nearness * _STAYED
+        return nearness * _UNWATCHED_BONUS
     # Without depth, nothing says that a hand is in the way.
     is_hard = track.occluded or before.occluded or track.solid is None
-    return nearness * (_HARD_TO_SEE if is_hard else _WATCHED)
+    return nearness * (_OCCLUDED_BONUS if is_hard else _WATCHED_BONUS)

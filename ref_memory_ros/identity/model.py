@@ -82,7 +82,11 @@ def view_consistency(own: Cosines) -> Floats:
 
 
 def view_features(
-    cosines: Cosines, starts: np.ndarray, seen: ViewGeometry, known_m: Floats, steady: Floats
+    cosines: Cosines,
+    starts: np.ndarray,
+    geometry: ViewGeometry,
+    known_sizes_m: Floats,
+    consistency: Floats,
 ) -> Floats:
     """New views x objects x features.
 
@@ -91,8 +95,8 @@ def view_features(
     """
     counts = np.diff(starts, append=cosines.appearance.shape[1])
     closest = _closeness(np.maximum.reduceat(cosines.of_a_camera, starts, 2))
-    sides_px = np.diff(np.reshape(seen.boxes, (-1, 2, 2)), axis=1)[:, 0]
-    own_m, theirs_m = (np.sort(each) + 0.01 for each in (seen.sizes_m, known_m))
+    sides_px = np.diff(np.reshape(geometry.boxes, (-1, 2, 2)), axis=1)[:, 0]
+    own_m, theirs_m = (np.sort(each) + 0.01 for each in (geometry.sizes_m, known_sizes_m))
     ratios = np.abs(np.log(own_m[:, None] / theirs_m)).clip(max=0.7)
     columns = [
         *closest,
@@ -101,9 +105,9 @@ def view_features(
         (closest[0] - closest[1] - _USUAL_GAP).clip(0),
         np.log(counts),
         # A thing that always looks the same is less likely to look a little different now.
-        *(np.nan_to_num(steady[:, at] - closest[at]).clip(0) for at in range(3)),
+        *(np.nan_to_num(consistency[:, at] - closest[at]).clip(0) for at in range(3)),
         np.log(sides_px.prod(1).clip(400, 20_000))[:, None] / 2,
-        np.array(seen.occluded, float)[:, None],
+        np.array(geometry.occluded, float)[:, None],
         np.isfinite(ratios[..., 0]),
         *np.nan_to_num(ratios).transpose(2, 0, 1),
     ]

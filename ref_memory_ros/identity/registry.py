@@ -28,7 +28,7 @@ class ObjectRegistry:
     ) -> None:
         self._store, self._reid_model, self._clock = store, reid_model, clock
         self._tracks: dict[int, Track] = {}
-        self._fresh: set[int] = set()
+        self._created_in_view: set[int] = set()
         self._stamp_s = -np.inf
         self.refusal = ""
         """Why a thing of the last frame got no object, if any did not."""
@@ -64,7 +64,7 @@ class ObjectRegistry:
     def is_newcomer(self, object_id: int) -> bool:
         """It was made for the thing that has its ID, and may be an older object over again."""
         doubt = self.doubts.get(object_id)
-        return object_id in self._fresh or bool(doubt and doubt.is_newcomer)
+        return object_id in self._created_in_view or bool(doubt and doubt.is_newcomer)
 
     def unseen_since(self, time_s: float) -> list[int]:
         return [each for each, last in self._sightings.items() if last.time_s < time_s]
@@ -96,7 +96,7 @@ class ObjectRegistry:
                 except LimitError as error:  # The known things are still to be seen.
                     refusal = str(error)
                     continue
-                self._fresh.add(object_id)
+                self._created_in_view.add(object_id)
                 self.doubts.set(object_id, found.doubt and found.doubt.renamed(STRANGER, object_id))
             else:
                 if found.doubt:
@@ -107,7 +107,7 @@ class ObjectRegistry:
             log.warning("New things are left out. %s", refusal)
         self.refusal = refusal
         self._tracks, self._stamp_s = bound, tracked.stamp_s
-        self._fresh &= bound.keys()
+        self._created_in_view &= bound.keys()
         self.doubts.rule_out([each for each in bound if each not in self.doubts], among=bound)
         if abs(self._clock() - self._saved_s) > _SAVE_EVERY_S:
             self.save()
@@ -146,14 +146,14 @@ class ObjectRegistry:
         self._drop(drop_id)
 
     def split(
-        self, keep_id: int, drop_id: int, view_ids: Collection[int], said_ids: Collection[int]
+        self, keep_id: int, drop_id: int, view_ids: Collection[int], expression_ids: Collection[int]
     ) -> None:
         """Take back a merge: `drop_id` is there again, with these views and expressions."""
         views = [view for view in self._gallery.of(keep_id) if view.id in view_ids]
         if 0 < len(views) < len(self._gallery.of(keep_id)):
             with self.writing():
                 self._store.add_object(self._sightings[keep_id], drop_id)
-                self._store.hand_back(drop_id, view_ids, said_ids)
+                self._store.hand_back(drop_id, view_ids, expression_ids)
                 self._gallery.hand_over(views, drop_id)
             self._sightings[drop_id] = self._sightings[keep_id]
             self._tracks = {

@@ -28,7 +28,7 @@ class ObjectStore(Protocol):
     def hand_over(self, from_id: int, to_id: int) -> None:
         """Give all the views and expressions of one object to another."""
 
-    def hand_back(self, to_id: int, view_ids: Iterable[int], said_ids: Iterable[int]) -> None:
+    def hand_back(self, to_id: int, view_ids: Iterable[int], expression_ids: Iterable[int]) -> None:
         """Give the views and the expressions with these IDs to an object."""
 
     def doubts(self) -> dict[int, Doubt]:

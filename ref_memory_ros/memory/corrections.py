@@ -18,7 +18,7 @@ from ref_memory_ros.memory.store import Store
 log = logging.getLogger(__name__)
 MAX_CORRECTABLE = 100_000
 """So many answers of a run, the newest, can be corrected."""
-_IDS_A_FLUSH = 1000
+_IDS_PER_RESERVATION = 1000
 
 
 @dataclass(slots=True)
@@ -57,13 +57,13 @@ class Corrections:
         self._embed = embed
         self._clock = clock
         self._asked: OrderedDict[int, Asked] = OrderedDict()
-        self._last_ruling: tuple[Asked, int | None] | None = None
+        self._last_correction: tuple[Asked, int | None] | None = None
         """The answer that `undo` concerns, and what it had been corrected to before."""
         self._ids: Iterator[int] = iter(())
 
     def next_id(self) -> int:
         while (answer_id := next(self._ids, None)) is None:
-            self._ids = iter(self._store.reserve_answer_ids(_IDS_A_FLUSH))
+            self._ids = iter(self._store.reserve_answer_ids(_IDS_PER_RESERVATION))
         return answer_id
 
     def add(self, answer_id: int, asked: Asked, learn: bool) -> None:
@@ -78,7 +78,7 @@ class Corrections:
 
     def clear(self) -> None:
         self._asked.clear()
-        self._last_ruling = None
+        self._last_correction = None
 
     def correct(self, answer_id: int, object_id: int, anew: bool) -> int:
         """Gives the ID that the object has afterwards."""
@@ -91,7 +91,7 @@ class Corrections:
             self._expressions.teach(taught, asked.chosen_id, asked.corrected_id)
         else:
             self._expressions.keep_last_change()
-        self._last_ruling, asked.corrected_id = (asked, asked.corrected_id), object_id
+        self._last_correction, asked.corrected_id = (asked, asked.corrected_id), object_id
         return object_id
 
     def deny(self, answer_id: int, object_id: int) -> None:
@@ -106,7 +106,7 @@ class Corrections:
             self._expressions.deny(self._expression(asked, object_id, "denied"))
         else:
             self._expressions.keep_last_change()
-        self._last_ruling = asked, asked.corrected_id
+        self._last_correction = asked, asked.corrected_id
         if asked.corrected_id == object_id:
             asked.corrected_id = None
 
@@ -116,7 +116,7 @@ class Corrections:
         object_id = self._identity_corrector.vouch(object_id)
         said = self._expression(Asked(mention.text, speaker, None, None), object_id, "taught")
         self._expressions.name(said)
-        self._last_ruling = None
+        self._last_correction = None
         return object_id
 
     def asks_which(self, asked: Asked, object_id: int) -> bool:
@@ -130,14 +130,14 @@ class Corrections:
 
     def unname(self, mention: Mention) -> bool:
         self._refuse_if_frozen()
-        if was_borne := self._expressions.unname(mention):
-            self._last_ruling = None
-        return was_borne
+        if had_bearer := self._expressions.unname(mention):
+            self._last_correction = None
+        return had_bearer
 
     def undo(self) -> bool:
         is_undone = self._expressions.undo()
-        if self._last_ruling:
-            (asked, before_id), self._last_ruling = self._last_ruling, None
+        if self._last_correction:
+            (asked, before_id), self._last_correction = self._last_correction, None
             self._unsettle(asked)
             if is_undone:
                 asked.corrected_id = before_id
@@ -145,7 +145,7 @@ class Corrections:
 
     def note_forgotten(self, object_id: int | None, speaker: str | None) -> None:
         """Words have been erased. A speaker's answers hold them too, so those go as well."""
-        self._last_ruling = None
+        self._last_correction = None
         for answer_id, asked in list(self._asked.items()):
             if object_id is None and asked.speaker.casefold() == (speaker or "").casefold():
                 del self._asked[answer_id]

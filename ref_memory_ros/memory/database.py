@@ -29,7 +29,7 @@ _REMEDIES = {
 }
 
 
-class _State(NamedTuple):
+class _FileState(NamedTuple):
     inode: int
     changed_ns: int
     commits: int
@@ -42,16 +42,16 @@ class Database:
     def __init__(self, path: str | Path | None, copy_of: Path | None = None) -> None:
         self.name = str(path or copy_of or "the memory")
         self.file = None if path is None else Path(path).expanduser().resolve()
-        self._as_left: _State | None = None
-        self._upset = ""
-        self._is_folded = self.file is None or not Path(f"{self.file}-wal").exists()
-        with ExitStack() as opened, self._explained():
+        self._expected: _FileState | None = None
+        self._file_problem = ""
+        self._is_checkpointed = self.file is None or not Path(f"{self.file}-wal").exists()
+        with ExitStack() as opened, self._translate_errors():
             if self.file:
-                self._claim(self.file, opened)
+                self._lock(self.file, opened)
             # A database named "" spills to a temporary file what its cache cannot hold.
-            unkept = ":memory:" if copy_of is None else ""
+            temporary = ":memory:" if copy_of is None else ""
             self._connection = sqlite3.connect(
-                self.file or unkept, isolation_level=None, check_same_thread=False
+                self.file or temporary, isolation_level=None, check_same_thread=False
             )
             opened.callback(self._connection.close)
             if path is None and copy_of is not None:
@@ -66,24 +66,24 @@ class Database:
             self._connection.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 20000;"
             )
-            self._opened, self._as_left = opened.pop_all(), self._state()
+            self._opened, self._expected = opened.pop_all(), self._state()
 
     def close(self) -> None:
         with self._opened, suppress(MemoryFileError):
             self._check_in_place()
-        self._as_left = None
+        self._expected = None
 
     def copy_to(self, file: Path) -> None:
         """Write all of it to an empty or new file, which needs no other beside it."""
-        with self._explained(), closing(sqlite3.connect(file)) as copy:
+        with self._translate_errors(), closing(sqlite3.connect(file)) as copy:
             self._connection.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
 
     def replace_with(self, other: "Database") -> None:
         """Take on all that the other holds, and nothing else, in one transaction."""
-        with self._explained():
+        with self._translate_errors():
             other._connection.backup(self._connection)
-        self._fold_in_the_log()
+        self._checkpoint()
 
     def check_whole(self) -> None:
         ((verdict,),) = self._read("PRAGMA quick_check(1)")
@@ -92,10 +92,10 @@ class Database:
 
     def check_erased(self) -> None:
         """Raise MemoryFileError if what has been erased is still in the file or its log."""
-        if not self._is_folded:
+        if not self._is_checkpointed:
             self._check_in_place()
-            self._fold_in_the_log()
-        if not self._is_folded:
+            self._checkpoint()
+        if not self._is_checkpointed:
             raise MemoryFileError(
                 f"The robot no longer knows it, but it is still in {self.name}, since another "
                 "program is reading that or the disk is full. Put that right, and forget again."
@@ -107,7 +107,7 @@ class Database:
 
         It outlasts a crash of the process. With `flush` it outlasts a power cut too.
         """
-        with self._explained():
+        with self._translate_errors():
             if self._connection.in_transaction:
                 yield
                 return
@@ -119,10 +119,10 @@ class Database:
                 yield
             self._note_own_changes()
         if flush and self._connection.total_changes > changes:
-            self._fold_in_the_log()
+            self._checkpoint()
 
     def _read(self, sql: str, *values: object) -> list[Any]:
-        with self._explained():
+        with self._translate_errors():
             if not self._connection.in_transaction:
                 self._check_in_place()
             return self._connection.execute(sql, values).fetchall()
@@ -132,7 +132,7 @@ class Database:
         with self.transaction():
             return self._connection.execute(sql, values).lastrowid or 0
 
-    def _fold_in_the_log(self) -> None:
+    def _checkpoint(self) -> None:
         """So that a copy of the one file is whole, and what was erased is in neither."""
         try:
             is_busy = self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
@@ -142,49 +142,50 @@ class Database:
             log.warning("%s The last change is safe in %s-wal.", self._fault(error), self.name)
             is_busy = True
         self._note_own_changes()
-        self._is_folded = not is_busy
+        self._is_checkpointed = not is_busy
 
-    def _state(self) -> _State | None:
+    def _state(self) -> _FileState | None:
         if self.file is None or not self.file.exists():
             return None
         status = self.file.stat()
         (commits,) = self._connection.execute("PRAGMA data_version").fetchone()
-        return _State(status.st_ino, status.st_mtime_ns, commits)
+        return _FileState(status.st_ino, status.st_mtime_ns, commits)
 
     def _note_own_changes(self) -> None:
-        if self._as_left and (now := self._state()) and now.inode == self._as_left.inode:
-            self._as_left = now
+        if self._expected and (now := self._state()) and now.inode == self._expected.inode:
+            self._expected = now
 
     def _check_in_place(self) -> None:
         """SQLite would carry on, and its log would be folded into whatever has the file's name."""
-        if self._as_left and not self._upset:
+        if self._expected and not self._file_problem:
             try:
                 now = self._state()
             except sqlite3.DatabaseError:
-                now = self._as_left._replace(changed_ns=0)
-            if now is None or now.inode != self._as_left.inode:
-                self._upset = f"was removed or replaced while in use. {self._rescue()}"
+                now = self._expected._replace(changed_ns=0)
+            if now is None or now.inode != self._expected.inode:
+                self._file_problem = f"was removed or replaced while in use. {self._rescue()}"
             elif (
-                now.changed_ns != self._as_left.changed_ns and now.commits == self._as_left.commits
+                now.changed_ns != self._expected.changed_ns
+                and now.commits == self._expected.commits
             ):
-                self._upset = "was overwritten while in use, and is left as it is now."
+                self._file_problem = "was overwritten while in use, and is left as it is now."
                 with suppress(FileNotFoundError):
                     os.truncate(f"{self.file}-wal", 0)
             else:
-                self._as_left = now
-        if self._upset:
+                self._expected = now
+        if self._file_problem:
             raise MemoryFileError(f"{self.name} {self._upset} Start again to use what is there.")
 
     def _rescue(self) -> str:
         rescued = Path(f"{self.file}.rescued-{time.strftime('%Y%m%d-%H%M%S')}")
-        with self._explained():
+        with self._translate_errors():
             self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             rescued.parent.mkdir(parents=True, exist_ok=True)
         self.copy_to(rescued)
         log.warning("%s is gone. All that it held is in %s.", self.name, rescued)
         return f"All that it held is in {rescued}."
 
-    def _claim(self, file: Path, opened: ExitStack) -> None:
+    def _lock(self, file: Path, opened: ExitStack) -> None:
         if file.is_dir():
             raise MemoryFileError(f"{self.name} is a folder. Name a file, such as memory.db.")
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -210,7 +211,7 @@ class Database:
             self._copy(file)
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translate_errors(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, OSError, UnicodeDecodeError) as error:

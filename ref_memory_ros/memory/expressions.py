@@ -126,16 +126,16 @@ class Expressions:
 
     def name(self, said: ParsedExpression) -> None:
         """Make its object the only bearer of a name."""
-        removed = self._borne(said.mention) + self._same_name(said, said.object_id)
+        removed = self._held_by_bearers(said.mention) + self._same_name(said, said.object_id)
         self._write([said], list({old.id: old for old in removed}.values()))
 
     def unname(self, mention: Mention) -> bool:
         """Take a name off every object that was taught it. False if none was."""
-        if removed := self._borne(mention):
+        if removed := self._held_by_bearers(mention):
             self._write([], removed)
         return bool(removed)
 
-    def _borne(self, mention: Mention) -> list[ParsedExpression]:
+    def _held_by_bearers(self, mention: Mention) -> list[ParsedExpression]:
         worded = (self.history(each).worded_as(mention) for each in self.bearers(mention))
         return [old for each in worded if any(said.is_name for said in each) for old in each]
 

@@ -98,9 +98,9 @@ class Store(Database):
         for table in ("views", "expressions"):
             self._write(f"UPDATE {table} SET object_id = ? WHERE object_id = ?", to_id, from_id)
 
-    def hand_back(self, to_id: int, view_ids: Iterable[int], said_ids: Iterable[int]) -> None:
+    def hand_back(self, to_id: int, view_ids: Iterable[int], expression_ids: Iterable[int]) -> None:
         """Give these views and expressions to an object."""
-        for table, ids in (("views", view_ids), ("expressions", said_ids)):
+        for table, ids in (("views", view_ids), ("expressions", expression_ids)):
             for each in ids:
                 self._write(f"UPDATE {table} SET object_id = ? WHERE id = ?", to_id, each)
 
@@ -210,7 +210,7 @@ class Store(Database):
         read = lru_cache(maxsize=1)(parse)
         self._connection.create_function("words", 2, lambda *said: _words(read(*said)))
         self._connection.create_function("owner", 2, lambda *said: read(*said).owner)
-        with self._explained(), self._connection:
+        with self._translate_errors(), self._connection:
             self._connection.executescript(_NAME_INDEX)
         self._has_name_index = True
 

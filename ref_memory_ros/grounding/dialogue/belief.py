@@ -18,9 +18,9 @@ from ref_memory_ros.grounding.dialogue.link_network import LinkNetwork
 from ref_memory_ros.grounding.dialogue.mention_pairs import Remark, compare
 
 NOBODY = -1
-_READINGS = 128
-_REMEMBERED = 200
-_NEGLIGIBLE = 14.0  # In log weight, below the best reading.
+_BEAM_WIDTH = 128
+_MAX_REMARKS = 200
+_PRUNING_MARGIN = 14.0  # In log weight, below the best reading.
 
 
 class Belief:
@@ -53,11 +53,11 @@ class Belief:
 
     def add(self, remark: Remark, ids: Sequence[int], weights: Floats) -> None:
         """Keep the best of the readings that `weigh` gave."""
-        best = np.argsort(-weights, axis=None, kind="stable")[:_READINGS]
+        best = np.argsort(-weights, axis=None, kind="stable")[:_BEAM_WIDTH]
         rows, slots = np.unravel_index(best, weights.shape)
         readings = np.column_stack([self._readings[rows], np.array(ids)[slots]])
-        self.remarks = [*self.remarks, remark][-_REMEMBERED:]
-        self._keep(readings[:, -_REMEMBERED:], weights[rows, slots])
+        self.remarks = [*self.remarks, remark][-_MAX_REMARKS:]
+        self._keep(readings[:, -_MAX_REMARKS:], weights[rows, slots])
 
     def add_settled(self, remark: Remark, object_id: int) -> None:
         """A mention that was resolved some other way; NOBODY if it meant no single object."""
@@ -96,7 +96,7 @@ class Belief:
         return list(zip(self.remarks, best.tolist(), strict=True))
 
     def _keep(self, readings: np.ndarray, log_weights: Floats) -> None:
-        likely = log_weights >= log_weights.max() - _NEGLIGIBLE
+        likely = log_weights >= log_weights.max() - _PRUNING_MARGIN
         self._readings = readings[likely]
         self._log_weights = log_weights[likely] - logsumexp(log_weights[likely])
 

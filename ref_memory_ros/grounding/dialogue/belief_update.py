@@ -59,12 +59,12 @@ class BeliefUpdater:
         terms = describing_words(mention.text) - {kind}
         if not describing_words(mention.text) and mention.owner is None:
             return np.zeros(len(candidates))
-        rulings = name_overrides(mention, candidates)
+        overrides = name_overrides(mention, candidates)
         if (
             kind == ANY_KIND
             or mention.owner is not None
-            or rulings.taught.any()
-            or rulings.denied.any()
+            or overrides.taught.any()
+            or overrides.denied.any()
             or self._recalls_older_name(terms, scores)
             or _says_where(request)
         ):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ref_memory_ros.grounding.types import Answer
 from ref_memory_ros.language.intent import Intent
 
-_OFFERED = 4
+_MAX_OFFERED = 4
 _ALIKE = 0.035  # In cosines: as good a fit to the words as the best, give or take.
 
 
@@ -41,4 +41,6 @@ class Command:
         """Those that a question names: the likely ones or, once they are out, the next best."""
         chances = dict(self.answer.ranking)
         running = [each for each in self.in_the_running(in_view) if each != self.object_id]
-        return [each for each in running if chances[each] >= chances[running[0]] / 10][:_OFFERED]
+        return [each for each in running if chances[each] >= chances[running[0]] / 10][
+            :_MAX_OFFERED
+        ]

@@ -91,14 +91,14 @@ def compare(new: Remark, earlier: Sequence[Remark], timeout_s: float) -> tuple[F
     if not earlier:
         return np.array(own, float), np.zeros((0, PAIR_FEATURES))
     blocks = (
-        _reid_model(new, earlier),
-        _nearness(new, earlier, timeout_s),
+        _similarity(new, earlier),
+        _recency(new, earlier, timeout_s),
         [r.cues for r in earlier],
     )
     return np.array(own, float), np.hstack(blocks)
 
 
-def _reid_model(new: Remark, earlier: Sequence[Remark]) -> Floats:
+def _similarity(new: Remark, earlier: Sequence[Remark]) -> Floats:
     uses = Counter(term for old in earlier for term in old.terms)
     rarity = {term: (1 + uses[term]) ** -0.5 for term in new.terms}
     rows = np.zeros((len(earlier), 12))
@@ -125,7 +125,7 @@ def _reid_model(new: Remark, earlier: Sequence[Remark]) -> Floats:
     return rows
 
 
-def _nearness(new: Remark, earlier: Sequence[Remark], timeout_s: float) -> Floats:
+def _recency(new: Remark, earlier: Sequence[Remark], timeout_s: float) -> Floats:
     now, then = new.moment, [old.moment for old in earlier]
     steps = np.arange(len(earlier))[::-1]
     lines = np.array([now.line - each.line for each in then])

@@ -9,7 +9,7 @@ from ref_memory_ros.grounding.dialogue.command import Command
 from ref_memory_ros.grounding.types import Answer, Focus
 from ref_memory_ros.language.intent import Intent
 
-_CORRECTABLE = 1000
+_MAX_COMMANDS = 1000
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class DialogueState:
         """Record an utterance and its answer, and give the command, which is now the latest."""
         command = Command(text, speaker, intent, answer, self._clock(), answer.object_id)
         self._last = self._commands[answer.id] = command
-        if len(self._commands) > _CORRECTABLE:
+        if len(self._commands) > _MAX_COMMANDS:
             del self._commands[next(iter(self._commands))]
         return command
 

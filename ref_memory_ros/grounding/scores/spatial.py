@@ -57,11 +57,15 @@ class Arrangement:
     @classmethod
     def of(cls, places: Sequence[Place], facing: bool) -> "Arrangement":
         """3D if all have depth. `facing` is the view from across the table."""
-        solids = [place.solid_in_camera for place in places if place.solid_in_camera]
-        scene = _from_solids(solids, facing) if len(solids) == len(places) else _from_boxes(places)
+        boxes_3d = [place.solid_in_camera for place in places if place.solid_in_camera]
+        arrangement = (
+            _from_3d_boxes(boxes_3d, facing)
+            if len(boxes_3d) == len(places)
+            else _from_2d_boxes(places)
+        )
         if facing:
-            scene.axes.update(right=-scene.axes["right"], far=-scene.axes["far"])
-        return scene
+            arrangement.axes.update(right=-arrangement.axes["right"], far=-arrangement.axes["far"])
+        return arrangement
 
     def axis(self, name: str) -> Floats:
         return -self.axes[_OPPOSITES[name]] if name in _OPPOSITES else self.axes[name]
@@ -144,7 +148,7 @@ def _count_distribution(chances: Floats) -> Floats:
     return counts
 
 
-def _from_boxes(places: Sequence[Place]) -> Arrangement:
+def _from_2d_boxes(places: Sequence[Place]) -> Arrangement:
     boxes = np.array([place.box for place in places])
     extents = boxes[:, 2:] - boxes[:, :2]
     unit = np.median(np.sqrt(extents.prod(1)))
@@ -159,10 +163,10 @@ def _from_boxes(places: Sequence[Place]) -> Arrangement:
     return Arrangement(centers / unit, extents / unit, axes)
 
 
-def _from_solids(solids: Sequence[Box3D], facing: bool) -> Arrangement:
-    centers_m = np.array([solid.center_m for solid in solids])
+def _from_3d_boxes(boxes_3d: Sequence[Box3D], facing: bool) -> Arrangement:
+    centers_m = np.array([box.center_m for box in boxes_3d])
     # A box that stands on a table has the table's normal, which faces the camera.
-    normals = [each.rotation[:, 2] for each in solids if each.rotation[:, 2] @ each.center_m < 0]
+    normals = [each.rotation[:, 2] for each in boxes_3d if each.rotation[:, 2] @ each.center_m < 0]
     up = np.median(normals, axis=0) if normals else np.array([0.0, -1.0, 0.0])
     # However the camera is rolled, away is where it looks. Looking down, it is up the picture.
     away = np.array([0, 0, 1 + 1e-9]) - up[2] * up / (up @ up)
@@ -170,10 +174,10 @@ def _from_solids(solids: Sequence[Box3D], facing: bool) -> Arrangement:
         away = np.cross(up, (1.0, 0.0, 0.0))
     basis = np.array([np.cross(away, up), away, up])
     basis /= np.linalg.norm(basis, axis=1, keepdims=True)
-    sizes_m = np.array([solid.size_m for solid in solids]).clip(0.002)
+    sizes_m = np.array([box.size_m for box in boxes_3d]).clip(0.002)
     unit_m = np.median(np.cbrt(sizes_m.prod(1)))
     centers = centers_m @ basis.T / unit_m
-    extents = np.array([np.abs(basis @ each.rotation) @ each.size_m for each in solids]) / unit_m
+    extents = np.array([np.abs(basis @ each.rotation) @ each.size_m for each in boxes_3d]) / unit_m
     extents = extents.clip(0.02)
     distance = np.linalg.norm(centers, axis=1)
     axes = {

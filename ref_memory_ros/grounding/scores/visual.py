@@ -67,37 +67,37 @@ class Vision:
     def look(self, request: Request) -> Appearance:
         description = parse_description(request.mention.phrase)
         places = [candidate.place for candidate in request.candidates]
-        scene = None
+        arrangement = None
         if not description.is_plain and share_a_picture(places):
-            scene = Arrangement.of(places, self._facing)
+            arrangement = Arrangement.of(places, self._facing)
         is_seen = all(candidate.colours is not None for candidate in request.candidates)
-        read = _CameraReading if is_seen else _Reading
-        reading = read(request, scene, self._captions, self._vocabulary)
-        head, spatial = reading.place(description)
+        scorer_type = _CameraScorer if is_seen else _DescriptionScorer
+        scorer = scorer_type(request, arrangement, self._captions, self._vocabulary)
+        head, spatial = scorer.place(description)
         subject = request.mention if spatial is None else parse_mention(head, request.speaker)
-        presence = reading.presence(head)
+        presence = scorer.presence(head)
         if spatial is not None:
             presence *= min(spatial.max() / _IN_PLACE, 1.0)
-        cosines = reading.cosines(head), reading.detail_cosines(head)
-        fit = reading.fits(head), reading.shortfalls(head)
-        chances = reading.chances(head) if isinstance(reading, _CameraReading) else None
-        pattern = reading.has_pattern(head)
+        cosines = scorer.cosines(head), scorer.detail_cosines(head)
+        fit = scorer.fits(head), scorer.shortfalls(head)
+        chances = scorer.chances(head) if isinstance(scorer, _CameraScorer) else None
+        pattern = scorer.has_pattern(head)
         return Appearance(subject, *cosines, *fit, pattern, presence, spatial, chances)
 
 
-class _Reading:
+class _DescriptionScorer:
     """The parts of one description, worked out over one set of candidates."""
 
     def __init__(
         self,
         request: Request,
-        scene: Arrangement | None,
+        arrangement: Arrangement | None,
         captions: TextVectors,
         vocabulary: Vocabulary,
     ) -> None:
         self._candidates: Sequence[Candidate] = request.candidates
         self._speaker, self._phrase = request.speaker, request.mention.phrase
-        self._scene = scene
+        self._arrangement = arrangement
         self._captions = captions
         self._looks = np.array([candidate.looks for candidate in request.candidates])
         self._vocabulary = vocabulary
@@ -145,22 +145,22 @@ class _Reading:
 
     def place(self, description: Description) -> tuple[str, Floats | None]:
         """The words that are left to vision, and what geometry makes of the rest."""
-        scene, head = self._scene, description.head
-        anchors = [self._referent(anchor) for anchor in description.anchors] if scene else []
+        arrangement, head = self._arrangement, description.head
+        anchors = [self._referent(anchor) for anchor in description.anchors] if arrangement else []
         found = [anchor for anchor in anchors if anchor is not None]
         if len(found) < len(anchors):  # "The mug by the window": that is for vision to judge.
             head, found = description.phrase, []
-        placed = scene is not None and bool(found or description.orders)
+        placed = arrangement is not None and bool(found or description.orders)
         if not placed and description.excluded is None:
             return description.phrase, None
         scores = self.fits(head)
         if description.excluded:
             scores = scores * np.square(1 - self._excluded(description.excluded))
-        if scene and found and description.relation:
-            scores = scene.related(description.relation, found, scores)
-        if scene and description.orders:
+        if arrangement and found and description.relation:
+            scores = arrangement.related(description.relation, found, scores)
+        if arrangement and description.orders:
             members = scores / max(scores.max(), 0.1)
-            scores = scene.ordered(description.orders, description.rank, members)
+            scores = arrangement.ordered(description.orders, description.rank, members)
         return head, scores
 
     def _embedding(self, head: str) -> Floats:
@@ -201,7 +201,7 @@ class _Reading:
         return np.asarray(self.fits(description.head) * (self.presence(description.head) >= 0.5))
 
 
-class _CameraReading(_Reading):
+class _CameraScorer(_DescriptionScorer):
     """For things that a camera has seen, whose fit to any words the glossary can judge."""
 
     def chances(self, head: str) -> Floats:

@@ -50,10 +50,10 @@ def read_mention(text: str, speaker: str = "") -> Mention:
     return Mention(text, phrase, owner, key, content, rest != lowered, shared_form)
 
 
-_remembered = lru_cache(maxsize=4096)(read_mention)
+_read_cached = lru_cache(maxsize=4096)(read_mention)
 
 
 def parse_mention(text: str, speaker: str = "") -> Mention:
     """The speaker matters only to "my", so any other text is parsed once for all speakers."""
-    mention = _remembered(text)
-    return _remembered(text, speaker) if speaker and mention.owner == "" else mention
+    mention = _read_cached(text)
+    return _read_cached(text, speaker) if speaker and mention.owner == "" else mention
