@@ -1,4 +1,4 @@
-"""Which objects may in truth be others."""
+"""Keeps track of the uncertain objects: those whose thing may really be another object."""
 
 from collections.abc import Collection, Iterator, Mapping
 
@@ -7,7 +7,11 @@ from ref_memory_ros.identity.storage import ObjectStore
 
 
 class Doubts(Mapping[int, Doubt]):
-    """By object ID; a certain object has none. Each change is on disk when it returns."""
+    """The doubt about each uncertain object, by object ID. A certain object has none.
+
+    Args:
+        store: Holds the doubts. Each change is written to it at once.
+    """
 
     def __init__(self, store: ObjectStore) -> None:
         self._store = store
@@ -23,11 +27,14 @@ class Doubts(Mapping[int, Doubt]):
         return len(self._doubts)
 
     def chances(self, object_id: int) -> Mapping[int, float]:
-        """Of each object that the thing with this ID may be, and of `STRANGER`."""
+        """The probability of each object, or `STRANGER`, that the thing with this ID may be.
+
+        A certain object has the probability 1 of being itself.
+        """
         return self._doubts[object_id].chances if object_id in self else {object_id: 1.0}
 
     def set(self, object_id: int, doubt: Doubt | None) -> None:
-        """A doubt that leaves the object all but certain is dropped."""
+        """Replace the doubt about an object. None, or a doubt that is slight, makes it certain."""
         doubt = None if doubt is None or doubt.is_slight(object_id) else doubt
         if doubt != self._doubts.get(object_id):
             self._store.set_doubt(object_id, doubt)
@@ -35,12 +42,12 @@ class Doubts(Mapping[int, Doubt]):
             self._doubts |= {object_id: doubt} if doubt else {}
 
     def rule_out(self, object_ids: Collection[int], among: Collection[int]) -> None:
-        """None of `among` is any of these objects, other than itself."""
+        """Note that no thing in `among` is any of `object_ids`, apart from its own object."""
         for each in [each for each in among if each in self]:
             self.set(each, self[each].without(set(object_ids) - {each}))
 
     def note_gone(self, object_ids: Collection[int], heir_id: int = STRANGER) -> None:
-        """These objects have been removed, or merged into `heir_id`."""
+        """Update all doubts after these objects have been removed, or merged into `heir_id`."""
         for each in object_ids:
             self._doubts.pop(each, None)
         for each, doubt in list(self.items()):

@@ -1,4 +1,4 @@
-"""Deals out known objects to the things in a frame, one to one, and says how sure that is."""
+"""Assigns known objects to the things in a frame, one to one, and says how sure that is."""
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -11,11 +11,17 @@ _MIN_LOG_ODDS = -6.0
 
 
 def assign(log_odds: Floats) -> tuple[list[int], Floats]:
-    """The best column for each row, or `NEW`, and each row's chances of every choice.
+    """Find the likeliest one-to-one assignment, and each thing's chance of every choice.
 
-    `log_odds` is things x objects, each against the thing being new. The chances have one more
-    column, the last, for that. A choice is weighed by the best whole deal that includes it, so a
-    thing that is surely another's does not stay in doubt.
+    A choice is weighed by the best whole assignment that includes it, so an object that is surely
+    one thing's leaves no doubt about another thing.
+
+    Args:
+        log_odds: Things x objects: that the thing is that object, against its being new.
+
+    Returns:
+        The column assigned to each thing, or `NEW`; and probabilities, things x (objects + 1),
+        whose last column is for being new.
     """
     things, objects = log_odds.shape
     gains = np.hstack([log_odds, np.zeros((things, things))])

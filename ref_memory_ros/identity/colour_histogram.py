@@ -28,9 +28,13 @@ _PALE_TONES |= dict.fromkeys(("silver", "transparent"), np.s_[:])
 
 
 def histogram(rgb: Picture, mask: Mask) -> Floats:
-    """The roots of the shares of `BINS` colours: a dot product is Bhattacharyya's coefficient.
+    """The colour histogram of the pixels in `mask`, which must not be empty.
 
     The colours are pale and vivid hues in three tones, and greys.
+
+    Returns:
+        The square roots of the shares of `BINS` colours, so that the dot product of two histograms
+        is their Bhattacharyya coefficient.
     """
     inner = cv2.erode(mask.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
     pixels = rgb[inner if inner.sum() > 0.3 * mask.sum() else mask]
@@ -46,7 +50,15 @@ def histogram(rgb: Picture, mask: Mask) -> Floats:
 
 
 def named_shares(histograms: Floats, names: Sequence[str]) -> Floats:
-    """Things x names: the share of each thing's pixels that may fairly be called that colour."""
+    """The share of each thing's pixels that may fairly be called each colour.
+
+    Args:
+        histograms: Things x `BINS`, from `histogram`.
+        names: Basic colour words such as "red" and "grey", or "silver" or "transparent".
+
+    Returns:
+        Things x names, from 0 to 1. The colours overlap, so a row need not sum to 1.
+    """
     return np.asarray(np.square(histograms) @ np.array([_bins_of(name) for name in names]).T)
 
 

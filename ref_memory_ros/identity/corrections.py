@@ -1,4 +1,4 @@
-"""What a person's word does to the question of which object a thing in view is."""
+"""Changes which object a thing in view is taken for, when a person says what it is or is not."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -13,27 +13,44 @@ _MIN_LOG_ODDS = -4.0
 
 @dataclass(frozen=True)
 class IdentityCorrection:
-    """What `IdentityCorrector.unsettle` needs to know."""
+    """What `IdentityCorrector.settle` changed, so that `unsettle` can take it back.
+
+    Attributes:
+        pointed_id: The ID that the thing had before.
+        object_id: The ID that it has afterwards.
+        doubts: The doubts as they were before, by the ID that each thing has afterwards.
+        view_id: The view that was stored, if any.
+        joined: The IDs of the views and of the expressions of a newcomer that was merged into the
+            object. None if there was no merge.
+    """
 
     pointed_id: int
-    """The ID that the thing had before."""
     object_id: int
     doubts: Mapping[int, Doubt]
-    """What they were before, by the ID that each thing has afterwards."""
     view_id: int | None = None
-    """The view that was learned."""
     joined: tuple[Collection[int], Collection[int]] | None = None
-    """The IDs of the views and expressions of a newcomer that was merged into the object."""
 
 
 class IdentityCorrector:
+    """Applies a person's yes, no or new name to the identity of the things in view.
+
+    A `thing_id` is the object ID that a thing in view has at present, rightly or not. The bearers
+    of a name are the objects that have been taught it.
+
+    Args:
+        registry: The objects and their tracks.
+        expressions: What has been said of the objects.
+    """
+
     def __init__(self, registry: ObjectRegistry, expressions: ObjectWords) -> None:
         self._registry, self._expressions = registry, expressions
 
     def bearer_for(self, thing_id: int, bearers: Collection[int]) -> int | None:
-        """Which of a name's bearers a thing in view must be, now that it is called that.
+        """Which of a name's `bearers` a thing in view must be, now that it is called that.
 
-        None if the name is rather being given to another object.
+        Returns:
+            The bearer's ID. None if the thing is out of view or can be none of them, in which case
+            the name is being given to another object.
         """
         registry = self._registry
         tracks, doubts = registry.tracks, registry.doubts
@@ -52,7 +69,14 @@ class IdentityCorrector:
         return free[int(log_odds.argmax())] if log_odds.max() > _MIN_LOG_ODDS else None
 
     def settle(self, thing_id: int, bearer_id: int) -> IdentityCorrection:
-        """The thing in view with `thing_id` is the object `bearer_id`, and looks like this."""
+        """Make the thing in view certain to be the object `bearer_id`, and learn how it looks.
+
+        A newcomer is merged into that object. If another thing in view had `bearer_id`, which must
+        then be uncertain, it gets another ID.
+
+        Returns:
+            The record that `unsettle` needs.
+        """
         registry, doubts = self._registry, self._registry.doubts
         track = registry.tracks[thing_id]
         before = {each: doubts[each] for each in registry.tracks if each in doubts}
@@ -85,7 +109,7 @@ class IdentityCorrector:
         return IdentityCorrection(thing_id, bearer_id, before, view_id, joined)
 
     def unsettle(self, settled: IdentityCorrection) -> None:
-        """The things are in doubt again, and what was learned of their looks is dropped."""
+        """Take back a `settle`: the doubts return, the view is dropped and a merge is split."""
         registry, doubts = self._registry, dict(settled.doubts)
         with registry.writing():
             if settled.view_id:
@@ -99,9 +123,14 @@ class IdentityCorrector:
                 registry.doubts.set(each, doubts[each].without(gone))
 
     def vouch(self, thing_id: int) -> int:
-        """The ID under which a thing in view can safely take a name that nothing bears yet.
+        """Give the ID under which a thing can safely take a name that nothing bears yet.
 
-        One that may be a stranger gets an ID of its own, or an absent object would get the name.
+        A certain thing, a newcomer and a thing out of view keep their IDs. Any other that may be a
+        stranger or a named object becomes a newcomer, or an absent object would get the name. The
+        rest keep their IDs and become certain.
+
+        Raises:
+            LimitError: It needs a new object, and the memory is full.
         """
         registry = self._registry
         doubt = registry.doubts.get(thing_id)
@@ -112,7 +141,15 @@ class IdentityCorrector:
         return self.settle(thing_id, thing_id).object_id
 
     def part(self, thing_id: int, bearers: Collection[int] = ()) -> int:
-        """A thing in view is none of `bearers`, or else not what it is taken for. Gives its ID."""
+        """Rule out that an uncertain thing in view is any of `bearers`, or else its present object.
+
+        Returns:
+            Its ID afterwards. If its present object is ruled out, that is the ID of the likeliest
+            object that is out of view, or of a newcomer.
+
+        Raises:
+            LimitError: It needs a new object, and the memory is full.
+        """
         registry = self._registry
         doubt = registry.doubts[thing_id].without(bearers or {thing_id})
         if bearers and thing_id not in bearers:

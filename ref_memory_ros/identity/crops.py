@@ -13,9 +13,16 @@ _ELONGATED_RATIO = 1.8
 
 
 def in_context(rgb: Picture, box: Box, others: Mask | None = None) -> Picture:
-    """The thing and a margin of its surroundings, which says what it is better than it alone.
+    """Crop a thing with a margin of its surroundings, which shows better what it is.
 
-    The pixels of `others` are painted over, or the thing might be taken for its neighbour.
+    Args:
+        rgb: The whole picture.
+        box: Where the thing is, in pixels.
+        others: True on the other things in the picture. They are painted over, or the thing might
+            be taken for its neighbour.
+
+    Returns:
+        An RGB picture of 224 x 224 pixels.
     """
     side = max(box[2] - box[0], box[3] - box[1])
     middle = (box[0] + box[2] - 1) / 2, (box[1] + box[3] - 1) / 2
@@ -34,7 +41,14 @@ def in_context(rgb: Picture, box: Box, others: Mask | None = None) -> Picture:
 
 
 def cut_out(rgb: Picture, mask: Mask) -> tuple[Picture, Floats]:
-    """The thing on grey, and how far each pixel is on it. A long thing lies along the diagonal."""
+    """Cut a thing out by its `mask`, which has the size of `rgb` and must not be empty.
+
+    A long thing is turned to lie along the diagonal.
+
+    Returns:
+        The thing on grey, in a square of `CUT_OUT_SIDE` pixels, and how much of each of those
+        pixels it covers, from 0 to 1.
+    """
     x1, y1, x2, y2 = map(int, box_of(mask))
     area = np.s_[max(y1 - 4, 0) : y2 + 4, max(x1 - 4, 0) : x2 + 4]
     rgb, cover = np.pad(rgb[area], ((3, 3), (3, 3), (0, 0)), "edge"), np.pad(mask[area], 3)

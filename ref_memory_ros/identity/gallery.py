@@ -18,11 +18,20 @@ _SAME_VIEW_COSINE = 0.95
 
 
 class Gallery:
-    """A view keeps its row until it is removed. The row is then used again."""
+    """The stored views of all objects in RAM, with one matrix for each embedding.
+
+    A view keeps its row of the matrices until it is removed, and the row is then used again.
+    Nothing here writes to the memory file.
+
+    Args:
+        views: The views that it starts with.
+
+    Attributes:
+        owners: The object ID of each row; 0 for a free one.
+    """
 
     def __init__(self, views: Sequence[StoredView] = ()) -> None:
         self.owners: Rows = np.zeros(len(views), np.intp)
-        """The object of each row; 0 for a free one."""
         self._matrices: dict[tuple[str, int], Floats] = {}
         self._free = list(range(len(views)))[::-1]
         self._rows: dict[int, dict[StoredView, int]] = defaultdict(dict)
@@ -31,7 +40,7 @@ class Gallery:
             self.add(view)
 
     def of(self, object_id: int) -> list[StoredView]:
-        """Oldest first."""
+        """An object's views, oldest first."""
         return sorted(self._rows.get(object_id, ()), key=lambda view: view.id)
 
     def rows(self, object_ids: Iterable[int]) -> tuple[Rows, Rows]:
@@ -45,7 +54,7 @@ class Gallery:
         return any(each == name for each, _ in self._matrices)
 
     def view_consistency(self, object_ids: Sequence[int]) -> Floats:
-        """A row of `model.view_consistency` for each."""
+        """Objects x 3: how alike each object's views are. See `model.view_consistency`."""
         for each in set(object_ids) - self._view_consistency.keys():
             views = [view.embeddings for view in self._rows[each]]
             self._view_consistency[each] = view_consistency(
@@ -54,17 +63,21 @@ class Gallery:
         return np.array([self._view_consistency[each] for each in object_ids])
 
     def is_partial(self, object_id: int) -> bool:
-        """Whether it has only ever been seen partly hidden."""
+        """Whether the object has only ever been seen partly hidden."""
         return all(view.partial for view in self._rows[object_id])
 
     def is_novel(self, object_id: int, view: View) -> bool:
-        """Whether the object would gain by this view."""
+        """Whether `view` differs enough from all of the object's whole views to be stored."""
         rows = [row for each, row in self._rows[object_id].items() if not each.partial]
         cosines = self.compare([view.embeddings], np.array(rows, np.intp))
         return not (cosines.appearance > _SAME_VIEW_COSINE).any()
 
     def surplus(self, object_id: int) -> set[StoredView]:
-        """Stand-ins, and then the views most like another. The first and the newest stay."""
+        """The views that an object should give up.
+
+        Partial views go once there is a whole one. Above `MAX_VIEWS`, those most like another go,
+        but never the first or the newest.
+        """
         views = self.of(object_id)
         kept = [view for view in views if not view.partial] or views[:1]
         while len(kept) > MAX_VIEWS:
@@ -76,11 +89,13 @@ class Gallery:
         return set(views) - set(kept)
 
     def hand_over(self, views: Iterable[StoredView], object_id: int) -> None:
+        """Move these views to the object `object_id`."""
         for view in views:
             self.remove(view)
             self.add(replace(view, object_id=object_id))
 
     def add(self, view: StoredView) -> None:
+        """Add a view to the object that it names."""
         if not self._free:
             self._grow()
         row = self._free.pop()
@@ -93,6 +108,7 @@ class Gallery:
         self.owners[row], self._rows[view.object_id][view] = view.object_id, row
 
     def remove(self, view: StoredView) -> None:
+        """Take out a view, which must be an instance that `of` gave or `add` got."""
         row = self._rows[view.object_id].pop(view)
         self._view_consistency.pop(view.object_id, None)
         if not self._rows[view.object_id]:
@@ -103,7 +119,12 @@ class Gallery:
         self._free.append(row)
 
     def compare(self, seen: Sequence[Embeddings], rows: Rows | None = None) -> Cosines:
-        """A row for each of `seen`, and a column for each of `rows` or else of `owners`."""
+        """The cosines of new views with stored ones.
+
+        Args:
+            seen: The embeddings of each new view. Each gets a row of the result.
+            rows: The stored views, which are the result's columns. None: all rows, as in `owners`.
+        """
         by_model = {}
         for (name, length), matrix in self._matrices.items():
             vectors = [each.get(name, ()) for each in seen]

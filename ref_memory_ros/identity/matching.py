@@ -23,32 +23,46 @@ _MIN_CHANCE = 0.02
 
 @dataclass(frozen=True, eq=False)
 class PreviousFrame:
-    """The frame before: its stamp, and the track of each object in it."""
+    """The frame before: its stamp in seconds, and the track of each object in it, by object ID."""
 
     stamp_s: float
     tracks: Mapping[int, Track]
 
     def leads_to(self, tracked: TrackedFrame) -> bool:
-        """So little time lies between them that things can be followed across it."""
+        """Whether `tracked` comes so soon after it that things can be followed between them."""
         return 0 <= tracked.stamp_s - self.stamp_s <= _MAX_FRAME_GAP_S
 
 
 @dataclass(frozen=True)
 class Match:
-    """What one track is taken for."""
+    """Which object one track is taken for.
+
+    Attributes:
+        object_id: The object, or None if the track needs a new one.
+        doubt: The chances of all that it may be. None if it has the very view that it had in the
+            frame before, so that there is nothing new to learn.
+        is_in_place: Whether it stands where the object stood, and so is the thing that had the ID
+            then.
+        chance_by_looks: The probability that it is the object, with place left out.
+    """
 
     object_id: int | None
-    """None for a new object."""
     doubt: Doubt | None = None
-    """None if it has the very view that it had in the frame before, and so nothing is new."""
     is_in_place: bool = False
-    """It stands where the object stood, so it is the thing that had the ID then."""
     chance_by_looks: float = 0.0
-    """That it is the object, wherever it stood."""
 
 
 def match(tracked: TrackedFrame, scorer: GalleryScorer, previous: PreviousFrame) -> list[Match]:
-    """One for each track. Looks decide, one to one. Place makes up for poor looks."""
+    """Match a frame's tracks to objects, one to one. Looks decide; place makes up for poor looks.
+
+    Args:
+        tracked: The new frame.
+        scorer: The stored objects.
+        previous: How the frame before was matched.
+
+    Returns:
+        A match for each track, in their order.
+    """
     tracks, sightings = tracked.tracks, scorer.sightings
     unchanged = _unchanged_tracks(tracked, sightings, previous)
     changed = [track.view for row, track in enumerate(tracks) if row not in unchanged]
@@ -98,7 +112,7 @@ def _unchanged_tracks(
 
 
 def _is_equal(first: View, second: View) -> bool:
-    """A view that came in a message is a copy."""
+    """Whether two views have equal embeddings. A view that came in a message is a copy."""
     own, theirs = first.embeddings, second.embeddings
     return own is theirs or (
         own.keys() == theirs.keys() and all(np.array_equal(own[key], theirs[key]) for key in own)
@@ -108,7 +122,10 @@ def _is_equal(first: View, second: View) -> bool:
 def _place_bonus(
     track: Track, object_id: int, last: Sighting, tracked: TrackedFrame, previous: PreviousFrame
 ) -> float:
-    """Above 0 if the track stands where the object stood, or has been followed from there."""
+    """What place adds to the log odds that the track is the object.
+
+    It is above 0 if the track stands where the object stood, or has been followed from there.
+    """
     if last.picture:
         return 0.0
     before = previous.tracks.get(object_id) if previous.leads_to(tracked) else None

@@ -1,4 +1,4 @@
-"""The log odds that a view is of a known thing, and the trained weights that give them."""
+"""The re-identification model: learned embeddings, and the odds that a view is of an object."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -19,6 +19,7 @@ SHIPPED = WEIGHTS_FOLDER / "identity.safetensors"
 APPEARANCE, PRINT = "appearance", "print"
 """The names of the two learned embeddings start with these."""
 COLOURS = "colour-histogram-3"
+"""The name of the colour histogram among a view's embeddings."""
 _FORMAT_1 = "facebook/dinov2"
 """An embedding that old memories hold, and that nothing reads."""
 _USUAL_GAP = 0.5
@@ -26,18 +27,25 @@ _USUAL_GAP = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Cosines:
-    """One entry for each pair of views; NaN where either lacks that embedding."""
+    """Cosine similarities of pairs of views, by each kind of embedding.
+
+    Each array has one entry for each pair, which is NaN where either view lacks that embedding.
+
+    Attributes:
+        appearance: By the learned embedding of the thing cut out by its mask.
+        print: By SigLIP2, which reads printed words, less what varies between views of one thing.
+        colours: By the colour histogram.
+        photo: By SigLIP2 on photos that were given to `add_object` or `recognise`.
+    """
 
     appearance: Floats
     print: Floats
-    """Of SigLIP2, which reads print, less what varies between views of one thing."""
     colours: Floats
     photo: Floats
-    """Of SigLIP2 on photos that were given to `add_object` or `recognise`."""
 
     @classmethod
     def of(cls, by_name: Mapping[str, Floats], shape: tuple[int, ...]) -> "Cosines":
-        """`by_name` holds the cosines of each embedding."""
+        """Sort arrays of cosines, each of `shape` and keyed by embedding name, into their kinds."""
         roles = {name: np.full(shape, np.nan, np.float32) for name in cls.__annotations__}
         for name, cosines in by_name.items():
             if role := _role(name):
@@ -46,11 +54,15 @@ class Cosines:
 
     @property
     def of_a_camera(self) -> Floats:
-        """The first three, stacked. With no embedding in common, nothing speaks for a pair."""
+        """`appearance`, `print` and `colours`, stacked on a new first axis.
+
+        NaN becomes 0: with no embedding in common, nothing speaks for a pair.
+        """
         return np.asarray(np.nan_to_num([self.appearance, self.print, self.colours]))
 
 
 def _role(name: str) -> str | None:
+    """The field of `Cosines` that an embedding counts for. None if identity does not use it."""
     if name.startswith(APPEARANCE):
         return "appearance"
     if name == COLOURS:
@@ -62,18 +74,27 @@ def _role(name: str) -> str | None:
 
 @dataclass(frozen=True, eq=False)
 class ViewGeometry:
-    """What is known of each new view, beside its embeddings."""
+    """What is known of each new view beside its embeddings.
+
+    Attributes:
+        boxes: Where each thing is in the picture, in pixels.
+        occluded: Whether each is partly hidden.
+        sizes_m: Views x 3: the sides of each 3D box in metres; NaN without depth.
+    """
 
     boxes: Sequence[Box]
     occluded: Sequence[bool]
     sizes_m: Floats
-    """A row of three sides for each; NaN without depth."""
 
 
 def view_consistency(own: Cosines) -> Floats:
-    """How alike the views of one object are, by each embedding. NaN for one view.
+    """How alike the views of one object are, by appearance, print and colours.
 
-    `own` compares each of them with each.
+    Args:
+        own: The cosines of each of its views with each.
+
+    Returns:
+        Three means of a view's closeness to its nearest other view. NaN for a single view.
     """
     if len(own.appearance) < 2:
         return np.full(3, np.nan)
@@ -88,10 +109,17 @@ def view_features(
     known_sizes_m: Floats,
     consistency: Floats,
 ) -> Floats:
-    """New views x objects x features.
+    """The input of `ReidModel.views` for each pair of a new view and a stored object.
 
-    `cosines` has a column for each stored view. Each object's views are together, from its entry
-    in `starts`, and it has a row in `known_m`, its three sides or NaN, and one in `steady`.
+    Args:
+        cosines: New views x stored views, with each object's views side by side.
+        starts: The column of `cosines` at which each object's views start.
+        geometry: The boxes and sizes of the new views.
+        known_sizes_m: Objects x 3: the sides of each object's 3D box in metres, or NaN.
+        consistency: Objects x 3: each object's `view_consistency`.
+
+    Returns:
+        New views x objects x features.
     """
     counts = np.diff(starts, append=cosines.appearance.shape[1])
     closest = _closeness(np.maximum.reduceat(cosines.of_a_camera, starts, 2))
@@ -115,7 +143,7 @@ def view_features(
 
 
 def photo_features(cosines: Cosines) -> Floats:
-    """The shape of `cosines`, and then the features."""
+    """The input of `ReidModel.photos`: the shape of `cosines`, and a last axis of features."""
     return cosines.photo[..., None]
 
 
@@ -126,38 +154,52 @@ def _closeness(cosines: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class ReidModel:
-    """The trained parts of identity. `ref-memory train identity` makes them."""
+    """The trained parts of re-identification. `ref-memory train identity` makes them.
+
+    Attributes:
+        layers: The two matrices of the appearance embedding, with a ReLU between them. The last row
+            of each is the bias.
+        nuisance: SigLIP2's mean embedding, and then rows along which views of one thing vary.
+        views: From `view_features`, the log of how much likelier they are for one thing than for
+            two.
+        photos: From `photo_features`, the log odds that both photos are of one thing.
+    """
 
     layers: Sequence[Floats]
-    """Two matrices with a ReLU between them. The last row of each is the bias."""
     nuisance: Floats
-    """SigLIP2's mean embedding, and then rows along which views of one thing vary."""
     views: Mlp
-    """From `view_features`, the log of how much likelier they are for one thing than for two."""
     photos: Mlp
-    """From `photo_features`, the log odds that both photos are of one thing."""
 
     @cached_property
     def names(self) -> tuple[str, str]:
-        """Of the embeddings. They change with the weights, so that stored views are made again."""
+        """The names of the appearance and the print embedding.
+
+        They change with the weights, so that stored views are embedded again.
+        """
         weights = b"".join(each.tobytes() for each in (*self.layers, self.nuisance))
         digest = hashlib.sha256(weights).hexdigest()[:8]
         return f"{APPEARANCE}-{digest}", f"{PRINT}-{digest}"
 
     def embed(self, features: Floats, context: Floats) -> dict[str, Floats]:
-        """Both, from a cut-out's features followed by its colours, and SigLIP2's embedding."""
+        """The appearance and the print embedding of one thing, as unit vectors by name.
+
+        Args:
+            features: The instance encoder's features of its cut-out, and then its colour histogram.
+            context: SigLIP2's embedding of the thing with its surroundings.
+        """
         first, second = self.layers
         appearance = np.maximum(features @ first[:-1] + first[-1], 0) @ second[:-1] + second[-1]
         vectors = appearance / np.linalg.norm(appearance), self.embed_print(context)
         return dict(zip(self.names, vectors, strict=True))
 
     def embed_print(self, context: Floats) -> Floats:
-        """The second of them."""
+        """The print embedding: SigLIP2's `context` less the `nuisance`, as a unit vector."""
         centred = context - self.nuisance[0]
         whitened = centred - self.nuisance[1:] @ centred @ self.nuisance[1:]
         return np.asarray(whitened / np.linalg.norm(whitened))
 
     def save(self, path: Path) -> None:
+        """Write the weights to a safetensors file, which `load_reid_model` reads."""
         layers = {f"layer.{at}": each.astype("f2", "C") for at, each in enumerate(self.layers)}
         layers["nuisance"] = self.nuisance.astype("f2", "C")
         save_file(layers | self.views.tensors("views") | self.photos.tensors("photos"), path)
@@ -165,7 +207,11 @@ class ReidModel:
 
 @cache
 def load_reid_model(file: str = "") -> ReidModel:
-    """The weights in a file, or the shipped ones."""
+    """Load the weights in `file`, or the shipped ones if it is empty. Each is read only once.
+
+    Raises:
+        ModelError: The file cannot be read, or holds other weights.
+    """
     try:
         tensors = load_file(Path(file).expanduser() if file else SHIPPED)
         layers = [tensors[f"layer.{at}"].astype(np.float32) for at in range(2)]

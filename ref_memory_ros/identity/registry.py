@@ -23,6 +23,20 @@ _SAVE_EVERY_S = 10.0
 
 
 class ObjectRegistry:
+    """The known objects, and which of them each track in view is.
+
+    Changes are written to the store at once, except for last sightings, which `save` writes.
+
+    Args:
+        store: Holds the objects between runs.
+        reid_model: Compares views.
+        clock: Gives the time in seconds.
+
+    Attributes:
+        doubts: Which objects are uncertain, and what each may be.
+        refusal: Why a thing of the last frame got no object; empty if all got one.
+    """
+
     def __init__(
         self, store: ObjectStore, reid_model: ReidModel, clock: Callable[[], float]
     ) -> None:
@@ -31,7 +45,6 @@ class ObjectRegistry:
         self._created_in_view: set[int] = set()
         self._stamp_s = -np.inf
         self.refusal = ""
-        """Why a thing of the last frame got no object, if any did not."""
         self._unsaved: set[int] = set()
         self._saved_s = clock()
         self._sightings = store.sightings()
@@ -42,39 +55,55 @@ class ObjectRegistry:
 
     @property
     def scorer(self) -> GalleryScorer:
+        """A scorer that compares views with the objects as they now are."""
         return GalleryScorer(self._gallery, self._sightings, self._reid_model)
 
     @property
     def tracks(self) -> Mapping[int, Track]:
-        """The track of each object in view."""
+        """The track of each object in view, by object ID."""
         return self._tracks
 
     @property
     def in_view(self) -> list[SeenObject]:
+        """The objects in the last frame, with 3D boxes in the frame that its tracks came in."""
         return [
             SeenObject(key, track.box, self._sightings[key].label, track.solid, key in self.doubts)
             for key, track in self._tracks.items()
         ]
 
     def sighting(self, object_id: int) -> Sighting:
+        """When and where an object was last seen.
+
+        Raises:
+            UnknownIdError: There is no such object.
+        """
         if object_id not in self._sightings:
             raise UnknownIdError(f"There is no object {object_id!r}.")
         return self._sightings[object_id]
 
     def is_newcomer(self, object_id: int) -> bool:
-        """It was made for the thing that has its ID, and may be an older object over again."""
+        """Whether the object was made for the thing that has its ID, and may duplicate another.
+
+        That holds while it has not yet left the view, or while its doubt says so.
+        """
         doubt = self.doubts.get(object_id)
         return object_id in self._created_in_view or bool(doubt and doubt.is_newcomer)
 
     def unseen_since(self, time_s: float) -> list[int]:
+        """The IDs of the objects that were last seen before `time_s`, by the clock."""
         return [each for each, last in self._sightings.items() if last.time_s < time_s]
 
     def looks(self, object_id: int) -> Embeddings:
-        """How it looks now or, out of view, in its newest stored view."""
+        """An object's embeddings as it looks now or, out of view, in its newest stored view."""
         track = self._tracks.get(object_id)
         return track.view.embeddings if track else self._gallery.of(object_id)[-1].embeddings
 
     def add(self, view: View, sighting: Sighting, partial: bool = False) -> int:
+        """Make an object with one view, which is `partial` if partly hidden, and give its ID.
+
+        Raises:
+            LimitError: The memory is full.
+        """
         with self.writing():
             object_id = self._store.add_object(sighting)
             self.add_view(object_id, view, partial)
@@ -82,7 +111,11 @@ class ObjectRegistry:
         return object_id
 
     def bind(self, tracked: TrackedFrame) -> None:
-        """Give each track a known object, one to one, or else a new one."""
+        """Give each track of a new frame a known object, one to one, or else a new one.
+
+        Doubts and sightings are updated, and new views of certain objects are stored. If the memory
+        is full, new things are left out and `refusal` says so.
+        """
         matches = matching.match(
             tracked, self.scorer, matching.PreviousFrame(self._stamp_s, self._tracks)
         )
@@ -113,7 +146,11 @@ class ObjectRegistry:
             self.save()
 
     def rebind(self, new_ids: Mapping[int, int]) -> None:
-        """Give things in view other IDs. An object that loses its thing is out of view."""
+        """Give things in view other object IDs. An object that loses its thing is out of view.
+
+        Args:
+            new_ids: The new ID by the present one: one entry, or two that exchange IDs.
+        """
         places = {new: self._sightings[old] for old, new in new_ids.items()}
         if len(new_ids) == 1:  # Or the two would both be expected at one place.
             places |= {old: self._sightings[new] for old, new in new_ids.items()}
@@ -124,7 +161,18 @@ class ObjectRegistry:
         self._tracks = {new_ids.get(key, key): track for key, track in self._tracks.items()}
 
     def merge(self, keep_id: int, drop_id: int, prune: bool = True) -> None:
-        """`keep_id` gains the other's views and expressions, and the later place of the two."""
+        """Make one object of two that are the same thing.
+
+        Args:
+            keep_id: The object that stays. It gains the other's views and expressions, and the
+                later sighting of the two.
+            drop_id: The object that is removed.
+            prune: Whether surplus views are dropped. Keep them if `split` may follow.
+
+        Raises:
+            UnknownIdError: Either object does not exist.
+            InputError: The two IDs are equal.
+        """
         last = max(self.sighting(keep_id), self.sighting(drop_id), key=lambda each: each.time_s)
         if keep_id == drop_id:
             raise InputError(f"Object {keep_id} cannot be merged with itself. Name two objects.")
@@ -148,7 +196,10 @@ class ObjectRegistry:
     def split(
         self, keep_id: int, drop_id: int, view_ids: Collection[int], expression_ids: Collection[int]
     ) -> None:
-        """Take back a merge: `drop_id` is there again, with these views and expressions."""
+        """Take back a merge: `drop_id` exists again, with these views and expressions of `keep_id`.
+
+        The thing in view gets `drop_id` back. Nothing happens if either would be left with no view.
+        """
         views = [view for view in self._gallery.of(keep_id) if view.id in view_ids]
         if 0 < len(views) < len(self._gallery.of(keep_id)):
             with self.writing():
@@ -161,6 +212,7 @@ class ObjectRegistry:
             }
 
     def remove(self, object_ids: Collection[int]) -> None:
+        """Erase these objects with their views and expressions, and drop them from all doubts."""
         with self.writing():
             for object_id in object_ids:
                 self._store.remove_object(object_id)
@@ -169,7 +221,10 @@ class ObjectRegistry:
             self._drop(object_id)
 
     def add_view(self, object_id: int, view: View, partial: bool = False) -> int:
-        """Gives the view's ID. If the gallery is full, an older one makes room."""
+        """Store a view of an object, which is `partial` if partly hidden, and give the view's ID.
+
+        If the object's gallery is full, an older view makes room.
+        """
         stored = StoredView(object_id, view.embeddings, partial)
         with self.writing():
             view_id = self._store.add_view(stored, view.thumbnail_jpeg)
@@ -178,14 +233,14 @@ class ObjectRegistry:
         return view_id
 
     def remove_view(self, object_id: int, view_id: int) -> None:
-        """An object's only view stays."""
+        """Erase one of an object's views, unless it is the only one."""
         views = self._gallery.of(object_id)
         for view in (each for each in views if each.id == view_id and len(views) > 1):
             self._store.remove_view(view.id)
             self._gallery.remove(view)
 
     def unlearn(self, object_id: int) -> None:
-        """The thing with this ID is another, so the object is not to keep the present view."""
+        """Erase the present view of an object in view, whose thing has proved to be another."""
         shown = self._tracks[object_id].view.embeddings
         for view in self._gallery.of(object_id):
             if view.embeddings is shown:
@@ -194,7 +249,7 @@ class ObjectRegistry:
     def refresh(
         self, is_stale: Callable[[StoredView], bool], embed: Callable[[Picture], Embeddings]
     ) -> None:
-        """Add to each stale view what `embed` makes of its thumbnail."""
+        """Add to each stored view that `is_stale` the embeddings that `embed` makes of its crop."""
         everything = (view for each in self._sightings for view in self._gallery.of(each))
         stale = list(filter(is_stale, everything))
         for number, view in enumerate(stale):
@@ -218,7 +273,7 @@ class ObjectRegistry:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """A transaction. If it fails, what was changed in RAM along with it is read back."""
+        """Open a transaction. If it fails, the gallery and the doubts are reloaded."""
         try:
             with self._store.transaction():
                 yield
@@ -234,7 +289,7 @@ class ObjectRegistry:
         self._unsaved.discard(object_id)
 
     def _see_again(self, object_id: int, track: Track, found: matching.Match) -> None:
-        """Update its doubt and, if there is none, learn the view. A wrong guess leaves nothing."""
+        """Update the object's doubt, and store the view only if the thing is surely that object."""
         doubt, before = found.doubt, self.doubts.get(object_id)
         assert doubt
         is_sure = doubt.is_slight(object_id)

@@ -35,14 +35,20 @@ _MAX_TWIN_CANDIDATES = 6
 
 @dataclass(frozen=True, eq=False)
 class GalleryScorer:
-    """The stored objects, and the model that compares views with them."""
+    """Compares new views with the stored objects.
+
+    Attributes:
+        gallery: The objects' stored views.
+        sightings: The last sighting of each object by its ID, which gives its size.
+        reid_model: Turns similarities into odds.
+    """
 
     gallery: Gallery
     sightings: Mapping[int, Sighting]
     reid_model: ReidModel
 
     def shortlist(self, views: Sequence[View]) -> set[int]:
-        """The objects that are worth a full comparison with any of the views."""
+        """The IDs of the objects that are worth a full comparison with any of the views."""
         cosines = self.gallery.compare([view.embeddings for view in views])
         rough = np.nan_to_num(np.fmax(cosines.appearance, cosines.photo), nan=-1)
         if rough.shape[1] > _SHORTLIST:
@@ -52,7 +58,10 @@ class GalleryScorer:
         return {*self.gallery.owners[best].ravel().tolist()} - {0}
 
     def log_odds(self, tracks: Sequence[Track], object_ids: Sequence[int]) -> Floats:
-        """Tracks x objects: that it is this object, against its being a new thing."""
+        """Tracks x objects: the log odds that the track is that object, and not a new thing.
+
+        Place plays no part. Twins, which cannot be told apart by looks, get equal odds.
+        """
         if not object_ids:
             return np.empty((len(tracks), 0))
         seen_m = np.array([track.solid.size_m if track.solid else _UNKNOWN_M for track in tracks])
@@ -96,7 +105,7 @@ class GalleryScorer:
         return np.asarray(_EVIDENCE_GAIN * evidence - _OTHER_COLOUR_COST * shortfall.clip(0))
 
     def photo_log_odds(self, view: View, object_ids: Sequence[int]) -> Floats:
-        """For each object, that a photo is of it; NaN for one that was not enrolled by photo."""
+        """The log odds that the photo `view` shows each object; NaN for one with no photo."""
         rows, starts = self.gallery.rows(object_ids)
         features = photo_features(self.gallery.compare([view.embeddings], rows))
         return np.asarray(np.fmax.reduceat(self.reid_model.photos(features)[0], starts))

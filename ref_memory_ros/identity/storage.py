@@ -11,7 +11,7 @@ class ObjectStore(Protocol):
     """The stored objects. Any method raises MemoryFileError if the file cannot be used."""
 
     def transaction(self, flush: bool = True) -> AbstractContextManager[None]:
-        """The writes inside it all happen, or none does. With `flush` they reach the disk."""
+        """A context whose writes all happen, or none. With `flush` they outlast a power cut."""
 
     def sightings(self) -> dict[int, Sighting]:
         """When and where each object was last seen, by its ID."""
@@ -20,7 +20,11 @@ class ObjectStore(Protocol):
         """Replace an object's last sighting."""
 
     def add_object(self, sighting: Sighting, object_id: int | None = None) -> int:
-        """Store an object and give its ID. Raises LimitError if the memory is full."""
+        """Store an object, under `object_id` if that is given, and give its ID.
+
+        Raises:
+            LimitError: The memory is full.
+        """
 
     def remove_object(self, object_id: int) -> None:
         """Erase an object with its views and expressions."""
@@ -63,4 +67,4 @@ class ObjectWords(Protocol):
         """The names that an object was taught."""
 
     def note_gone(self, object_ids: Collection[int], heir_id: int | None = None) -> None:
-        """These objects have been removed, or merged into `heir_id`."""
+        """Note that these objects have been removed, or merged into `heir_id`."""
