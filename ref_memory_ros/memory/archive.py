@@ -35,7 +35,14 @@ RecordT = TypeVar("RecordT", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Archive:
-    """An export that has been checked."""
+    """An export that `read_archive` has checked.
+
+    Attributes:
+        path: The file, from which `import_archive` reads the objects again.
+        used_ids: The highest IDs that the exported memory had given out.
+        object_ids: The IDs of its objects.
+        doubts: The doubt about each uncertain object, by its ID.
+    """
 
     path: Path
     used_ids: UsedIds
@@ -44,7 +51,7 @@ class Archive:
 
 
 def export_json(store: Store) -> Iterator[bytes]:
-    """The pieces of the document, in order."""
+    """Export the whole memory, as pieces of UTF-8 that make one JSON document in this order."""
     header = Header(kind="ref_memory_ros memory", version=2, used_ids=UsedIds(**store.used_ids()))
     yield header.model_dump_json().removesuffix("}").encode() + b',"objects":['
     doubts = store.doubts()
@@ -69,7 +76,12 @@ def export_json(store: Store) -> Iterator[bytes]:
 
 
 def read_archive(path: Path) -> Archive:
-    """Check all of it, so that a bad file is refused before anything is written."""
+    """Check all of an export, so that a bad file is refused before anything is written.
+
+    Raises:
+        InputError: The file cannot be read, or is no valid export.
+        LimitError: It has more objects than a memory can hold.
+    """
     found = {name: each for name in Header.model_fields for each in islice(_items(path, name), 1)}
     used = _validated(Header, found, path).used_ids
     if any(islice(_items(path, "objects.item.id"), MAX_OBJECTS, None)):
@@ -102,9 +114,12 @@ def read_archive(path: Path) -> Archive:
 
 
 def import_archive(store: Store, archive: Archive) -> dict[int, int]:
-    """Add its objects, and give each one's new ID.
+    """Add an export's objects to `store` in one transaction, and give each new ID by the old.
 
     In a new file the IDs stay as they were. Otherwise they follow the last that the file has used.
+
+    Raises:
+        LimitError: The objects do not all fit.
     """
     store.check_room(len(archive.object_ids))
     used = store.used_ids()

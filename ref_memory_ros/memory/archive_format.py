@@ -38,6 +38,8 @@ class _Record(BaseModel):
 
 
 class SightingRecord(_Record):
+    """An exported `Sighting`."""
+
     label: str
     time_s: _Time
     box: Box
@@ -48,12 +50,16 @@ class SightingRecord(_Record):
 
 
 class ViewRecord(_Record):
+    """An exported `StoredView`, with its thumbnail, which is base64 in the JSON."""
+
     thumbnail_jpeg: Annotated[bytes, AfterValidator(_picture)]
     partial: bool
     embeddings: _Embeddings
 
 
 class ExpressionRecord(_Record):
+    """An exported `Expression`."""
+
     id: _Id
     text: Annotated[str, AfterValidator(lambda text: marked_span(text, None))]
     speaker: Annotated[str, AfterValidator(clean)]
@@ -64,11 +70,15 @@ class ExpressionRecord(_Record):
 
 
 class DoubtRecord(_Record):
+    """An exported `Doubt`."""
+
     chances: dict[_Count, Annotated[float, Field(gt=0, le=1)]] = Field(min_length=1)
     is_newcomer: bool
 
 
 class ObjectRecord(_Record):
+    """An exported object, with its views and expressions."""
+
     id: _Id
     last_seen: SightingRecord
     doubt: DoubtRecord | _Id | None
@@ -78,6 +88,8 @@ class ObjectRecord(_Record):
 
 
 class UsedIds(_Record):
+    """The highest ID of each kind that the exported memory had given out."""
+
     objects: _Count
     expressions: _Count
     answers: _Count

@@ -1,4 +1,4 @@
-"""Copies of a memory that are whole or not there at all, and putting one back."""
+"""Backs up a memory file, never leaving half a copy, and restores a backup."""
 
 import time
 from collections.abc import Iterator
@@ -12,7 +12,11 @@ from ref_memory_ros.memory.store import Store
 
 @contextmanager
 def new_file(path: Path) -> Iterator[Path]:
-    """A path to write to. The file gets its own name only once it is complete."""
+    """Yield a temporary path to write to, which is renamed to `path` once the block succeeds.
+
+    Raises:
+        InputError: `path` exists already, or cannot be written.
+    """
     file = path.expanduser()
     if file.exists():
         raise InputError(f"{path} exists already. Name a new file.")
@@ -25,14 +29,25 @@ def new_file(path: Path) -> Iterator[Path]:
 
 
 def back_up(store: Store, path: Path) -> None:
+    """Copy the whole memory to the new file `path`.
+
+    Raises:
+        InputError: `path` exists already, or its folder cannot be written.
+        MemoryFileError: The copy fails.
+    """
     with new_file(path) as unfinished:
         store.copy_to(unfinished)
 
 
 def restore(backup: Path, memory: Path) -> Path:
-    """Make `memory` hold what `backup` does, and give the file that keeps what it held before.
+    """Make the file `memory` hold what `backup` does. No ID that either gave out is used again.
 
-    No ID that either has given out is used again. Raises MemoryInUseError if a robot holds it.
+    Returns:
+        A new file beside `memory`, which keeps what that held before.
+
+    Raises:
+        MemoryInUseError: A node or session has `memory` open.
+        MemoryFileError: Either file cannot be used, or the backup is empty or damaged.
     """
     with closing(Store(None, copy_of=backup)) as wanted, closing(Store(memory)) as present:
         wanted.check_whole()

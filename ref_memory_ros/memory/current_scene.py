@@ -11,7 +11,10 @@ from ref_memory_ros.identity.registry import ObjectRegistry
 
 
 class _Candidates:
-    """Listed only when read, since each frame hands them on and thousands may have been added."""
+    """The IDs of the objects that are in view or were added from photos.
+
+    They are listed only when read, since each frame hands them on and there may be thousands.
+    """
 
     def __init__(self, registry: ObjectRegistry) -> None:
         self._registry = registry
@@ -29,6 +32,13 @@ class _Candidates:
 
 
 class CurrentScene:
+    """The candidates for a reference: what the camera sees, and what this run added from photos.
+
+    Args:
+        registry: The objects.
+        clock: Gives the time in seconds.
+    """
+
     def __init__(self, registry: ObjectRegistry, clock: Callable[[], float]) -> None:
         self._registry = registry
         self._clock = clock
@@ -36,26 +46,41 @@ class CurrentScene:
         self._camera_from_target: Floats = np.eye(4)
 
     def add(self, rgb: Picture, box: Box, view: View) -> int:
+        """Make a candidate object of the thing at `box` in the photo `rgb`, and give its ID.
+
+        `view` is that thing's view. Objects that come from one photo can be compared by place.
+
+        Raises:
+            LimitError: The memory is full.
+        """
         picture = hashlib.blake2b(rgb.data, digest_size=8).hexdigest()
         sighting = Sighting("", self._clock(), box, (rgb.shape[1], rgb.shape[0]), picture)
         self._candidates.added.append(self._registry.add(view, sighting))
         return self._candidates.added[-1]
 
     def see(self, tracked: TrackedFrame) -> None:
+        """Bind the tracks of a new frame to objects, and note where the camera is."""
         self._registry.bind(tracked)
         self._camera_from_target = np.linalg.inv(tracked.target_from_camera)
 
     def note_merged(self, keep_id: int, drop_id: int) -> None:
+        """Note a merge: if `drop_id` was added from a photo, `keep_id` takes its place."""
         added = self._candidates.added
         added[:] = [keep_id if each == drop_id else each for each in added]
 
     @property
     def candidates(self) -> Collection[int]:
-        """All that is in view or was added."""
+        """The IDs of all that is in view or was added. The collection follows later changes."""
         return self._candidates
 
     def places(self, among: Iterable[int] | None = None) -> dict[int, Place]:
-        """Those of `among`, or else of the candidates."""
+        """Where each object of `among`, or else each candidate, stands or last stood, by its ID.
+
+        One that is in view with depth has a 3D box in the camera's optical frame.
+
+        Raises:
+            UnknownIdError: An object of `among` does not exist.
+        """
         seen = {each.id: each for each in self._registry.in_view}
         ids = self.candidates if among is None else among
         return {int(each): self._place(each, seen.get(each)) for each in ids}

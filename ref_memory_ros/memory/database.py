@@ -30,6 +30,8 @@ _REMEDIES = {
 
 
 class _FileState(NamedTuple):
+    """What shows whether the file has been replaced or overwritten."""
+
     inode: int
     changed_ns: int
     commits: int
@@ -37,7 +39,22 @@ class _FileState(NamedTuple):
 
 
 class Database:
-    """With no path it is not kept, and may start as a copy of a file that is in use."""
+    """An SQLite memory file, locked against other sessions and upgraded to the present format.
+
+    Opening it, and any use, raises MemoryFileError if the file is damaged, cannot be read or
+    written, or has been removed or overwritten while in use.
+
+    Args:
+        path: The file, which is created if need be. With None, the database is temporary.
+        copy_of: A file that a temporary database starts as a copy of. It may be in use.
+
+    Attributes:
+        name: What messages call it.
+        file: Its absolute path; None if it is temporary.
+
+    Raises:
+        MemoryInUseError: Another node or session has `path` open.
+    """
 
     def __init__(self, path: str | Path | None, copy_of: Path | None = None) -> None:
         self.name = str(path or copy_of or "the memory")
@@ -69,23 +86,28 @@ class Database:
             self._opened, self._expected = opened.pop_all(), self._state()
 
     def close(self) -> None:
+        """Close the connection and release the lock.
+
+        If the file was removed while in use, its content is first rescued to a new file.
+        """
         with self._opened, suppress(MemoryFileError):
             self._check_in_place()
         self._expected = None
 
     def copy_to(self, file: Path) -> None:
-        """Write all of it to an empty or new file, which needs no other beside it."""
+        """Write the whole database to an empty or new file, which needs no log file beside it."""
         with self._translate_errors(), closing(sqlite3.connect(file)) as copy:
             self._connection.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
 
     def replace_with(self, other: "Database") -> None:
-        """Take on all that the other holds, and nothing else, in one transaction."""
+        """Replace the whole content with that of `other`, in one transaction."""
         with self._translate_errors():
             other._connection.backup(self._connection)
         self._checkpoint()
 
     def check_whole(self) -> None:
+        """Run SQLite's check of the whole file, and raise MemoryFileError if it is damaged."""
         ((verdict,),) = self._read("PRAGMA quick_check(1)")
         if verdict != "ok":
             raise self._fault(f"malformed ({verdict.splitlines()[-1]})")
@@ -103,7 +125,7 @@ class Database:
 
     @contextmanager
     def transaction(self, flush: bool = True) -> Iterator[None]:
-        """All of the writes inside, or none. One inside another is a part of it.
+        """Open a transaction, whose writes all happen or none does. A nested one joins the outer.
 
         It outlasts a crash of the process. With `flush` it outlasts a power cut too.
         """
@@ -128,12 +150,15 @@ class Database:
             return self._connection.execute(sql, values).fetchall()
 
     def _write(self, sql: str, *values: object) -> int:
-        """Gives the ID of the row, if it inserts one."""
+        """Run one statement, and give the ID of the row if it inserts one."""
         with self.transaction():
             return self._connection.execute(sql, values).lastrowid or 0
 
     def _checkpoint(self) -> None:
-        """So that a copy of the one file is whole, and what was erased is in neither."""
+        """Move the write-ahead log into the file.
+
+        A copy of that one file is then whole, and what was erased is in neither.
+        """
         try:
             is_busy = self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
             # The first write to an empty log is flushed, which must not fall to a command.
@@ -156,7 +181,10 @@ class Database:
             self._expected = now
 
     def _check_in_place(self) -> None:
-        """SQLite would carry on, and its log would be folded into whatever has the file's name."""
+        """Raise MemoryFileError if the file has been removed, replaced or overwritten.
+
+        SQLite would carry on, and its log would be written into whatever has the file's name.
+        """
         if self._expected and not self._file_problem:
             try:
                 now = self._state()

@@ -19,6 +19,16 @@ _HISTORIES_IN_RAM = 1024
 
 
 class Expressions:
+    """Reads and changes what has been said of each object, with a cache and one step of undo.
+
+    Each change is written to the store before it returns. Teaching an object more than `MAX_TAUGHT`
+    expressions raises LimitError.
+
+    Args:
+        store: Holds the expressions.
+        parse: Parses their words.
+    """
+
     def __init__(self, store: Store, parse: MentionParser) -> None:
         self._store, self._parse = store, parse
         self._histories: OrderedDict[int, History] = OrderedDict()
@@ -26,7 +36,7 @@ class Expressions:
         self._last_write: tuple[list[ParsedExpression], list[ParsedExpression]] | None = None
 
     def note_gone(self, object_ids: Collection[int], heir_id: int | None = None) -> None:
-        """These objects have been removed, or merged into `heir_id`."""
+        """Drop what is cached of objects that have been removed, or merged into `heir_id`."""
         for object_id in (*object_ids, heir_id or 0):
             self._histories.pop(object_id, None)
             self._called.discard(object_id)
@@ -35,11 +45,11 @@ class Expressions:
             self._last_write = None
 
     def parsed(self, said: Expression) -> ParsedExpression:
-        """`said`, with the reading of its words."""
+        """`said`, with the parse of its words."""
         return ParsedExpression(**vars(said), mention=self._parse(said.text, said.speaker))
 
     def history(self, object_id: int) -> History:
-        """The same instance until something is said of the object."""
+        """An object's history. It is cached until the object's expressions change."""
         if object_id not in self._histories:
             stored = self._store.expressions(object_id)
             self._histories[object_id] = History(tuple(map(self.parsed, stored)))
@@ -49,7 +59,10 @@ class Expressions:
         return self._histories[object_id]
 
     def embedded(self, object_id: int, encoders: Sequence[TextEncoder]) -> History:
-        """Its history, once what other models embedded has been embedded again from its words."""
+        """An object's history, in which every expression has an embedding by each of `encoders`.
+
+        An expression that lacks one is embedded again from its words, and stored.
+        """
         history = self.history(object_id)
         names = {encoder.name for encoder in encoders}
         if stale := history.lacking(names):
@@ -64,7 +77,7 @@ class Expressions:
         return history
 
     def of(self, object_id: int) -> Sequence[ParsedExpression]:
-        """Oldest first."""
+        """An object's expressions, oldest first."""
         return self.history(object_id).said
 
     def ids_of(self, object_id: int) -> list[int]:
@@ -72,15 +85,15 @@ class Expressions:
         return [said.id for said in self.of(object_id)]
 
     def count(self, object_id: int) -> int:
-        """This reads no history, so it works for a damaged one."""
+        """How many expressions an object has. None is decoded, so it works for damaged ones."""
         return self._store.count_expressions(object_id)
 
     def names(self, object_id: int) -> Sequence[ParsedExpression]:
-        """What people taught it is called, newest first, each name once."""
+        """The names that an object was taught, newest first, each name once."""
         return self.history(object_id).names
 
     def is_called(self, object_id: int) -> bool:
-        """Anything at all has been said of it. This reads no history."""
+        """Whether anything at all has been said of an object. This loads no history."""
         if object_id not in self._called and self._store.is_called(object_id):
             self._called.add(object_id)
         return object_id in self._called
@@ -90,7 +103,11 @@ class Expressions:
         return next(iter(self.bearers(mention, limit=1)), None)
 
     def bearers(self, mention: Mention, limit: int = -1) -> list[int]:
-        """All that were taught a name with these words, the last first; at most `limit`."""
+        """The IDs of the objects that were taught a name with these words, the last taught first.
+
+        If `mention` has an owner, only that owner's names count. `limit` is the most that are
+        wanted; -1 is no limit.
+        """
         self.index_names()
         return self._store.bearers(mention, limit)
 
@@ -105,10 +122,13 @@ class Expressions:
         self._last_write = undoable
 
     def teach(self, said: ParsedExpression, wrong_id: int | None, mistaken_id: int | None) -> None:
-        """Attach `said` to its object.
+        """Attach the taught expression `said` to its object, and lift any denial of it there.
 
-        The name is taken off `wrong_id`, the robot's guess, which is then denied it, and off
-        `mistaken_id`, which an earlier correction of the same answer chose.
+        Args:
+            said: The expression.
+            wrong_id: The robot's guess, if any. Unless it was right, it loses the name and is
+                denied it.
+            mistaken_id: What an earlier correction of the same answer chose. It loses the name.
         """
         added = [said]
         removed = [old for old in self._same_name(said, said.object_id) if old.origin == "denied"]
@@ -121,11 +141,11 @@ class Expressions:
         self._write(added, removed)
 
     def deny(self, said: ParsedExpression) -> None:
-        """Take a name off the object that it was guessed to mean, with no other to give it to."""
+        """Store the denial `said` in place of whatever its object had in the same words."""
         self._write([said], self._same_name(said, said.object_id))
 
     def name(self, said: ParsedExpression) -> None:
-        """Make its object the only bearer of a name."""
+        """Store the taught expression `said`, and make its object the only bearer of that name."""
         removed = self._held_by_bearers(said.mention) + self._same_name(said, said.object_id)
         self._write([said], list({old.id: old for old in removed}.values()))
 
@@ -140,7 +160,13 @@ class Expressions:
         return [old for each in worded if any(said.is_name for said in each) for old in each]
 
     def forget(self, object_id: int | None, text: str | None, speaker: str | None) -> int:
-        """Erase for good the expressions that fit all that is given, and count them."""
+        """Erase for good the expressions that fit all that is given, and count them.
+
+        Args:
+            object_id: The object that they were said of. None: any, which needs a speaker.
+            text: A wording of them. None: any.
+            speaker: Who said them, in any letter case. None: anyone.
+        """
         gone = [
             said
             for each in ([object_id] if object_id else self._store.spoken_of_by(speaker or ""))
@@ -156,7 +182,11 @@ class Expressions:
         return len(gone)
 
     def remove(self, object_id: int, expression_id: int) -> None:
-        """Erase one row from the file. It stays in RAM for `undo`, until the next change."""
+        """Erase one expression from the file. It stays in RAM for `undo`, until the next change.
+
+        Raises:
+            UnknownIdError: The object has no such expression.
+        """
         if not (gone := [said for said in self.of(object_id) if said.id == expression_id]):
             raise UnknownIdError(
                 f"Object {object_id} has no expression {expression_id}, so nothing has changed."
@@ -164,7 +194,11 @@ class Expressions:
         self._write([], gone)
 
     def restore(self, expression_id: int) -> None:
-        """Undo the last change, if that was to remove this row."""
+        """Bring back the expression that `remove` has just erased.
+
+        Raises:
+            UnknownIdError: Removing it was not the last change.
+        """
         added, removed = self._last_write or ([], [])
         if added or [said.id for said in removed] != [expression_id]:
             raise UnknownIdError(
@@ -173,7 +207,10 @@ class Expressions:
         self.undo()
 
     def keep_last_change(self) -> None:
-        """A correction has stored nothing, and `undo` must not take an older one in its place."""
+        """Put the last change out of reach of `undo`.
+
+        Call it after a correction that stored nothing, or `undo` would take back an older one.
+        """
         self._last_write = None
 
     def undo(self) -> bool:
@@ -198,7 +235,10 @@ class Expressions:
     def _write(
         self, added: list[ParsedExpression], removed: list[ParsedExpression], flush: bool = True
     ) -> None:
-        """What is in RAM changes only once the file has, and keeps its other instances."""
+        """Add and remove expressions in one transaction, and note that for `undo`.
+
+        The cache changes only once the file has, and keeps its instances of the other expressions.
+        """
         gone = {said.id for said in removed}
         touched = {said.object_id for said in (*added, *removed)}
         kept = {each: [old for old in self.of(each) if old.id not in gone] for each in touched}

@@ -11,6 +11,12 @@ from ref_memory_ros.memory.store import Store
 
 
 def summaries(store: Store, parse: MentionParser) -> list[dict[str, Any]]:
+    """Summarise each object in `store`, in order of ID. `parse` reads the names.
+
+    Returns:
+        For each object its `id`, `names`, `label`, `last_seen_s`, `center_m` and `size_m`, and
+        `uncertain_with`, the IDs of the other objects that it may be.
+    """
     expressions, doubts = Expressions(store, parse), Doubts(store)
     return [
         {
@@ -27,7 +33,15 @@ def summaries(store: Store, parse: MentionParser) -> list[dict[str, Any]]:
 
 
 def details(store: Store, object_id: int, parse: MentionParser) -> tuple[dict[str, Any], bytes]:
-    """An object's summary with its expressions, and the thumbnail of its newest view."""
+    """Describe one object in full.
+
+    Returns:
+        Its entry of `summaries` with the number of its `views` and its `expressions`, and the JPEG
+        thumbnail of its newest view.
+
+    Raises:
+        UnknownIdError: There is no such object.
+    """
     summary = next((each for each in summaries(store, parse) if each["id"] == object_id), None)
     if summary is None:
         raise UnknownIdError(f"There is no object {object_id}.")

@@ -19,6 +19,31 @@ from ref_memory_ros.memory.study_log import StudyLog
 
 
 class Memory:
+    """An open memory file, and the parts that read and change it.
+
+    Args:
+        path: The file, which is created if need be. With None, nothing is kept.
+        settings: Gives `identity_weights`, `study_log` and `frozen_memory`.
+        parse: Parses the words of an expression.
+        embed: Gives a phrase's embeddings, by model name.
+        clock: Gives the time in seconds.
+
+    Attributes:
+        reid_model: The re-identification model.
+        store: The file's tables.
+        registry: The objects, and which of them are in view.
+        expressions: What has been said of each object.
+        scene: The objects that a reference can mean just now.
+        corrections: This run's answers, and how they are corrected.
+        maintenance: Forgetting, merging and expiry.
+        study_log: The log of a user study.
+
+    Raises:
+        MemoryFileError: The file cannot be used, or is in use (MemoryInUseError).
+        ModelError: The identity weights cannot be loaded.
+        SettingsError: The study log cannot be written.
+    """
+
     def __init__(
         self,
         path: str | Path | None,
@@ -43,12 +68,17 @@ class Memory:
         self.maintenance = Maintenance(self.registry, self.expressions, self.corrections, clock)
 
     def known(self, object_id: int) -> int:
-        """A caller's ID as a plain int, if there is such an object."""
+        """Check an object ID that a caller gave, and give it as a plain int.
+
+        Raises:
+            UnknownIdError: There is no such object.
+        """
         if not isinstance(object_id, int | Integral) or object_id not in self.registry:
             raise UnknownIdError(f"There is no object {object_id!r}.")
         return int(object_id)
 
     def close(self) -> None:
+        """Save where things were last seen, and release the file even if that fails."""
         try:
             self.registry.save()
         finally:

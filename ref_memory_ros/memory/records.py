@@ -16,8 +16,17 @@ Layout = Mapping[int, Box]
 class Expression:
     """Something that was said of an object.
 
-    It was `taught` by a correction or confirmation, `assumed` when the robot acted on it and
-    nobody objected, or `denied` when that was corrected to another object.
+    Attributes:
+        object_id: The object that it was said of.
+        text: The words as they were said.
+        speaker: Who said them; empty if that is not known.
+        origin: `taught` by a correction, a confirmation or a naming; `assumed` when the robot acted
+            on it and nobody objected; or `denied` when a person said that it is not this object.
+        time_s: When it was stored, by the session's clock, which by default is Unix time.
+        layout: Each candidate's box in pixels, by object ID, if the words say where the object
+            stood. They then count only while things stand that way. Otherwise None.
+        embeddings: The words as unit vectors, by the name of the model that made each.
+        id: Its ID in the memory, which is higher for later expressions; 0 until it is stored.
     """
 
     object_id: int
@@ -26,19 +35,17 @@ class Expression:
     origin: Origin
     time_s: float
     layout: Layout | None = None
-    """Set if the words say where it stood. They count only while things stand that way."""
     embeddings: Mapping[str, Floats] = field(default_factory=dict, repr=False, compare=False)
     id: int = 0
-    """Later expressions have higher IDs."""
 
     @property
     def is_name(self) -> bool:
-        """It was taught, and holds wherever the object stands."""
+        """Whether it is a name: it was taught, and holds wherever the object stands."""
         return self.origin == "taught" and self.layout is None
 
 
 @dataclass(frozen=True)
 class ParsedExpression(Expression):
-    """An expression together with this release's reading of its words, which is never stored."""
+    """An expression with `mention`, this release's parse of its words, which is never stored."""
 
     mention: Mention = field(kw_only=True, repr=False, compare=False)

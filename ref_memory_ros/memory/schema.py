@@ -52,7 +52,11 @@ FORMAT = len(MIGRATIONS)
 
 
 def upgrade(database: sqlite3.Connection, name: str) -> None:
-    """Bring an empty or older file to FORMAT. Any other file is refused untouched."""
+    """Bring an empty or older database to FORMAT. `name` is what errors call it.
+
+    Raises:
+        MemoryFileError: It is another program's, or has a newer format. It is left untouched.
+    """
     (application,) = database.execute("PRAGMA application_id").fetchone()
     (version,) = database.execute("PRAGMA user_version").fetchone()
     is_empty = not database.execute("SELECT 1 FROM sqlite_master").fetchone()

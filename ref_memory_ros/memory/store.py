@@ -40,12 +40,16 @@ _NAME_INDEX = """
 
 
 class Store(Database):
-    """Each write is on disk when it returns, or when the enclosing `transaction` ends."""
+    """The SQL of the memory: objects, views, doubts, expressions and used IDs.
+
+    Each write is on disk when it returns, or when the enclosing `transaction` ends. It is opened,
+    and raises, as `Database` does.
+    """
 
     _has_name_index = False
 
     def reserve_answer_ids(self, count: int) -> range:
-        """IDs that no earlier run has given out, so that a late correction cannot hit another."""
+        """Reserve `count` answer IDs that no run has used, so a late correction hits no other."""
         self._write("UPDATE counters SET next = next + ? WHERE name = 'answer'", count)
         ((end,),) = self._read("SELECT next FROM counters WHERE name = 'answer'")
         return range(end - count, end)
@@ -57,13 +61,14 @@ class Store(Database):
         return {"objects": 0, "expressions": 0, "answers": next_answer - 1} | used
 
     def set_used_ids(self, used: Mapping[str, int]) -> None:
+        """Set the highest IDs given out, keyed as in `used_ids`. New IDs follow them."""
         self._write("UPDATE counters SET next = ? WHERE name = 'answer'", used["answers"] + 1)
         self._write("DELETE FROM sqlite_sequence")
         for table in ("objects", "expressions"):
             self._write("INSERT INTO sqlite_sequence VALUES (?, ?)", table, used[table])
 
     def check_room(self, count: int) -> None:
-        """Raise LimitError unless so many more objects fit."""
+        """Raise LimitError unless `count` more objects fit."""
         if (held := self._read("SELECT count(*) FROM objects")[0][0]) + count > MAX_OBJECTS:
             raise LimitError(
                 f"{self.name} holds {held} objects, and the limit is {MAX_OBJECTS}. Forget some, "
@@ -71,17 +76,25 @@ class Store(Database):
             )
 
     def add_object(self, sighting: Sighting, object_id: int | None = None) -> int:
-        """One that brings its ID is not counted against the limit here."""
+        """Store an object, and give its ID.
+
+        With `object_id` it gets that ID, and the caller has to check that there is room.
+
+        Raises:
+            LimitError: The memory is full.
+        """
         if object_id is None:
             self.check_room(1)
         sql = "INSERT INTO objects (id, label, last_seen_s, place) VALUES (?, ?, ?, ?)"
         return self._write(sql, object_id, *_sighting_row(sighting))
 
     def set_sighting(self, object_id: int, sighting: Sighting) -> None:
+        """Replace an object's last sighting."""
         sql = "UPDATE objects SET label = ?, last_seen_s = ?, place = ? WHERE id = ?"
         self._write(sql, *_sighting_row(sighting), object_id)
 
     def sightings(self) -> dict[int, Sighting]:
+        """When and where each object was last seen, by its ID, in order of ID."""
         rows = self._read("SELECT id, label, last_seen_s, place FROM objects ORDER BY id")
         with self._decoding():
             return {
@@ -90,7 +103,7 @@ class Store(Database):
             }
 
     def remove_object(self, object_id: int) -> None:
-        """Its views and expressions go with it."""
+        """Erase an object with its views and expressions."""
         self._write("DELETE FROM objects WHERE id = ?", object_id)
 
     def hand_over(self, from_id: int, to_id: int) -> None:
@@ -99,21 +112,24 @@ class Store(Database):
             self._write(f"UPDATE {table} SET object_id = ? WHERE object_id = ?", to_id, from_id)
 
     def hand_back(self, to_id: int, view_ids: Iterable[int], expression_ids: Iterable[int]) -> None:
-        """Give these views and expressions to an object."""
+        """Give the views and the expressions with these IDs to the object `to_id`."""
         for table, ids in (("views", view_ids), ("expressions", expression_ids)):
             for each in ids:
                 self._write(f"UPDATE {table} SET object_id = ? WHERE id = ?", to_id, each)
 
     def doubts(self) -> dict[int, Doubt]:
+        """The doubt about each uncertain object, by its ID."""
         rows = self._read("SELECT id, doubt FROM objects WHERE doubt IS NOT NULL")
         with self._decoding():
             return {object_id: _DOUBT.validate_json(doubt) for object_id, doubt in rows}
 
     def set_doubt(self, object_id: int, doubt: Doubt | None) -> None:
+        """Replace the doubt about an object. None makes it certain."""
         packed = doubt and _DOUBT.dump_json(doubt).decode()
         self._write("UPDATE objects SET doubt = ? WHERE id = ?", packed, object_id)
 
     def add_view(self, view: StoredView, thumbnail_jpeg: bytes) -> int:
+        """Store a view with its thumbnail, and give the view's new ID."""
         return self._write(
             "INSERT INTO views (object_id, thumbnail_jpeg, embeddings, partial)"
             " VALUES (?, ?, ?, ?)",
@@ -121,10 +137,11 @@ class Store(Database):
         )
 
     def remove_view(self, view_id: int) -> None:
+        """Erase a view."""
         self._write("DELETE FROM views WHERE id = ?", view_id)
 
     def views(self, of_id: int | None = None) -> list[StoredView]:
-        """Those of one object, or all. Oldest first."""
+        """The views of the object `of_id`, or else of all objects, oldest first."""
         where, values = ("", ()) if of_id is None else ("WHERE object_id = ?", (of_id,))
         sql = f"SELECT object_id, embeddings, partial, id FROM views {where} ORDER BY id"
         rows = self._read(sql, *values)
@@ -135,15 +152,20 @@ class Store(Database):
             ]
 
     def thumbnail_jpeg(self, view_id: int) -> bytes:
+        """The thumbnail of a view, which must exist, as the bytes of a JPEG file."""
         return bytes(self._read("SELECT thumbnail_jpeg FROM views WHERE id = ?", view_id)[0][0])
 
     def set_embeddings(self, record: StoredView | Expression) -> None:
+        """Replace the stored embeddings of a view or an expression with those of `record`."""
         table = "views" if isinstance(record, StoredView) else "expressions"
         sql = f"UPDATE {table} SET embeddings = ? WHERE id = ?"
         self._write(sql, _pack(record.embeddings), record.id)
 
     def add_expression(self, said: Expression) -> int:
-        """One that already has an ID gets it back, and with it its place in the order."""
+        """Store an expression, and give its ID.
+
+        One that already has an ID keeps it, and with it its place in the order.
+        """
         return self._write(
             "INSERT INTO expressions"
             " (id, object_id, text, speaker, origin, time_s, layout, embeddings)"
@@ -154,11 +176,12 @@ class Store(Database):
         )
 
     def remove_expressions(self, expressions: Iterable[Expression]) -> None:
+        """Erase these expressions, which are found by their IDs."""
         for expression in expressions:
             self._write("DELETE FROM expressions WHERE id = ?", expression.id)
 
     def expressions(self, object_id: int) -> list[Expression]:
-        """Oldest first."""
+        """An object's expressions, oldest first."""
         rows = self._read(
             "SELECT id, text, speaker, origin, time_s, layout, embeddings FROM expressions"
             " WHERE object_id = ? ORDER BY id",
@@ -178,11 +201,12 @@ class Store(Database):
             ]
 
     def count_expressions(self, object_id: int) -> int:
+        """How many expressions an object has."""
         ((count,),) = self._read("SELECT count(*) FROM expressions WHERE object_id = ?", object_id)
         return int(count)
 
     def is_called(self, object_id: int) -> bool:
-        """A denial counts, or it would expire with its object."""
+        """Whether an object has any expression. A denial counts, or it would expire with it."""
         sql = "SELECT 1 FROM expressions WHERE object_id = ? LIMIT 1"
         return bool(self._read(sql, object_id))
 
@@ -192,9 +216,10 @@ class Store(Database):
         return sorted({each for each, who in rows if who.casefold() == speaker.casefold()})
 
     def bearers(self, mention: Mention, limit: int = -1) -> list[int]:
-        """The objects that were taught its words, by its owner if it has one. Newest first.
+        """The objects that were taught the words of `mention` as a name, the last taught first.
 
-        Call `index_names` before it.
+        If it has an owner, only that owner's names count. At most `limit` names are read; -1 is no
+        limit. Call `index_names` first.
         """
         rows = self._read(
             "SELECT object_id FROM names CROSS JOIN expressions USING (id)"
@@ -204,7 +229,7 @@ class Store(Database):
         return list(dict.fromkeys(row[0] for row in rows))
 
     def index_names(self, parse: MentionParser) -> None:
-        """Once a run, read the words of the taught expressions, and none of their embeddings."""
+        """Build the index of names for `bearers`, unless this run has. It reads no embeddings."""
         if self._has_name_index:
             return
         read = lru_cache(maxsize=1)(parse)
@@ -216,7 +241,7 @@ class Store(Database):
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
-        """SQLite checks its own structure, and not what is in a row."""
+        """Raise MemoryFileError for a row that cannot be decoded, which SQLite does not check."""
         try:
             yield
         except (ValueError, TypeError, safetensors.SafetensorError) as error:
@@ -232,7 +257,7 @@ def _pack(embeddings: Mapping[str, Floats]) -> bytes:
 
 
 def _unpack(packed: bytes) -> dict[str, Floats]:
-    """Without those that are far from unit vectors. What is missing is then embedded again."""
+    """Decode embeddings, less any that are far from unit length. Those are embedded again."""
     embeddings = safetensors.numpy.load(packed)
     return {name: row for name, row in embeddings.items() if 0.5 < np.linalg.norm(row) < 1.5}
 

@@ -18,6 +18,8 @@ _OPENING = b'{"time_s": '
 
 @dataclass
 class LogLine:
+    """One line of the study log. docs/studies.md describes each field."""
+
     time_s: float
     event: str
     speaker: str = ""
@@ -32,10 +34,19 @@ class LogLine:
 
 
 class StudyLog:
-    """A file beside the memory lists its logs, so that a later run can erase from them too."""
+    """Appends lines to the log of a user study, and erases those of a speaker who withdraws.
+
+    Args:
+        path: The log file. If it is empty, nothing is logged.
+        memory_file: The memory's file, if it has one. A file beside it lists all of its logs, so
+            that a later run can erase from them too.
+        clock: Gives the time in seconds.
+
+    Raises:
+        SettingsError: `path` cannot be written, or holds something other than a study log.
+    """
 
     def __init__(self, path: str, memory_file: Path | None, clock: Callable[[], float]) -> None:
-        """With an empty `path`, nothing is logged."""
         self._path = Path(path).expanduser().resolve() if path else None
         self._list = Path(f"{memory_file}.logs") if memory_file else None
         self._clock = clock
@@ -50,7 +61,11 @@ class StudyLog:
 
     @contextmanager
     def line(self, event: str) -> Iterator[LogLine]:
-        """Fill it in; it is timed and written at the end. One inside another is left out."""
+        """Yield a line of this `event` to fill in, which is timed and written when the block ends.
+
+        A line inside another is not written. If the block raises one of this package's errors, the
+        outcome is `refused`. A failure to write is only a warning.
+        """
         line, started_s = LogLine(self._clock(), event), time.perf_counter()
         if self._path is None or self._is_writing:
             yield line
@@ -70,7 +85,11 @@ class StudyLog:
                 log.warning("A line is missing from study_log %s: %s.", self._path, error)
 
     def forget(self, speaker: str) -> int:
-        """Erase a speaker's lines from every log of this memory, and count them."""
+        """Erase a speaker's lines from every log of this memory, and count them.
+
+        Raises:
+            MemoryFileError: A log cannot be read or written.
+        """
         try:
             logs = {*self._listed(), *filter(None, [self._path])}
             return sum(_erase(each, speaker) for each in logs if each.is_file())
