@@ -11,7 +11,14 @@ _ABSENT_BELOW = 0.5
 
 
 def decide(blank: Answer, request: Request, scores: Scores, settings: GroundingSettings) -> Answer:
-    """Fill in `blank` from the scores."""
+    """Rank the candidates, and choose between `grounded`, `ambiguous` and `not_found`.
+
+    Args:
+        blank: An answer with the ID and the text that the result is to have.
+        request: What was ranked.
+        scores: What the ranker made of it.
+        settings: Gives `act_probability`, the least chance of being right at which to act.
+    """
     ids = [candidate.id for candidate in request.candidates]
     if not np.isfinite([*scores.probabilities, scores.presence]).all():
         # NaN passes every threshold below, and is evidence of nothing.

@@ -1,4 +1,4 @@
-"""The default ranker: the fusion's scores, under the rulings of past corrections."""
+"""The default ranker: the fusion's scores, which past corrections override."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,17 +35,34 @@ ECHO = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """All that is known of a request before the fusion weighs it."""
+    """All that is known of a request before the fusion weighs it.
+
+    Attributes:
+        appearance: How the words fit each candidate's looks and place.
+        recall: How they fit what each has been called.
+        rulings: What past corrections settle outright.
+        features: The fusion's input.
+        is_literal: Whether every word is understood and none needs the history, so that the fusion
+            has nothing to add.
+    """
 
     appearance: Appearance
     recall: Recall
     rulings: NameOverrides
     features: Features
     is_literal: bool
-    """Every word is understood and none needs the history, so the fusion has nothing to add."""
 
 
 class FusedRanker:
+    """Ranks by looks, place, history and focus. docs/grounding.md says which decides when.
+
+    Args:
+        captions: Embeds text beside pictures.
+        sentences: Embeds text to compare it with other text.
+        weights: The trained parts.
+        facing: Whether speakers face the camera, so that their left is its right.
+    """
+
     def __init__(
         self, captions: TextVectors, sentences: TextVectors, weights: Weights, facing: bool = False
     ) -> None:
@@ -54,6 +71,7 @@ class FusedRanker:
         self._coreference = Coreference(captions, sentences, weights.projection)
 
     def examine(self, request: Request) -> Findings:
+        """Work out every score and feature of a request, without weighing them."""
         appearance, recall = self._vision.look(request), self._coreference.recall(request)
         framing = self._framing(request, appearance)
         features = collect(request, appearance, recall, framing, self._weights.vocabulary)
@@ -65,7 +83,10 @@ class FusedRanker:
         return Findings(appearance, recall, rulings, features, literal)
 
     def _framing(self, request: Request, appearance: Appearance) -> Floats:
-        """Flat where the grammar has understood every word, or the view is not the camera's."""
+        """Each candidate's log probability by the position prior.
+
+        It is flat where the grammar has understood every word, or the view is not the camera's.
+        """
         places = [candidate.place for candidate in request.candidates]
         if (
             self._facing
@@ -77,6 +98,7 @@ class FusedRanker:
         return framing_scores(sentence, boxes, places[0].picture_size, self._weights.framing)
 
     def rank(self, request: Request) -> Scores:
+        """Give each candidate's chance of being meant, and the chance that any is."""
         found = self.examine(request)
         rulings, in_focus = found.rulings, found.features.in_focus > 0
         is_described = found.appearance.chances is not None and not request.mention.is_pronoun
@@ -106,7 +128,7 @@ class FusedRanker:
         return Scores(probabilities, presence, evidence, must_ask=unclear and not forced[best])
 
     def _describe_or_recall(self, request: Request, found: Findings) -> tuple[Floats, Floats]:
-        """For things that a camera sees. Memory has a say only if the words echo a name."""
+        """`_fuse` for things that a camera sees. History counts only if the words resemble it."""
         appearance = found.appearance
         assert appearance.chances is not None
         if appearance.spatial is None:
@@ -136,14 +158,14 @@ class FusedRanker:
 
 
 def _resembles_history(request: Request, index: int, support: Floats) -> bool:
-    """The words are like a name that the candidate was taught, or were all said of it before."""
+    """Whether the words are like a name that the candidate was taught, or were all said of it."""
     sentence_cosine, _, shared_words = support
     is_taught = any(said.is_name for said in request.candidates[index].history)
     return bool(shared_words == 1 or (is_taught and (sentence_cosine > ECHO or shared_words)))
 
 
 def _read_literally(found: Findings) -> tuple[Floats, Floats]:
-    """The same as `_fuse`, from the kind, the colour and the geometry."""
+    """Each candidate's logit and chance of fitting, from the kind, the colour and the geometry."""
     appearance = found.appearance
     scores = appearance.fits if appearance.spatial is None else appearance.spatial
     logit = 2 * np.log(scores + _CHANCE_FLOOR) + _TIE_BREAK * found.features.gap
@@ -151,7 +173,7 @@ def _read_literally(found: Findings) -> tuple[Floats, Floats]:
 
 
 def _fits_literally(appearance: Appearance) -> Floats:
-    """Each candidate's own chance, since the one that fits best may have been denied."""
+    """Each candidate's own chance of fitting, since the one that fits best may have been denied."""
     scores = appearance.fits if appearance.spatial is None else appearance.spatial
     return np.asarray(appearance.presence * np.minimum(4 * scores / max(scores.max(), 1e-9), 1))
 
@@ -161,7 +183,7 @@ def _is_one_scene(request: Request) -> bool:
 
 
 def _is_vague(found: Findings) -> bool:
-    """ "The mug" where there are two, or a bare "Bob's" that nobody has taught."""
+    """Whether it is like "the mug" where there are two, or a bare "Bob's" that nobody taught."""
     appearance, subject = found.appearance, found.appearance.subject
     if appearance.spatial is not None or not is_literal(subject):
         return False
@@ -175,7 +197,7 @@ def _is_vague(found: Findings) -> bool:
 
 
 def as_rows(requests: Sequence[Features]) -> dict[str, torch.Tensor]:
-    """The fusion's input: the candidates of all requests, one after another."""
+    """The fusion's input: a tensor for each field, with a row for every request's candidates."""
     columns = [vars(each) | {"query": np.tile(each.query, (len(each.gap), 1))} for each in requests]
     return {
         name: torch.tensor(np.concatenate([each[name] for each in columns]), dtype=torch.float32)

@@ -30,7 +30,22 @@ from ref_memory_ros.memory.memory import Memory
 
 
 class Resolver:
-    """It loads no model until a mention needs one, and stores no expression."""
+    """Grounds mentions in a memory. It loads no model until one is needed, and stores no words.
+
+    Args:
+        memory: The objects, and what has been said of them.
+        settings: The session's settings.
+        models: Gives the text encoders.
+        dialogue_models: Gives the models that find and describe mentions.
+        embed_photo: Embeds the thumbnail of a stored view that lacks the present encoder's
+            embedding.
+        ranker: Replaces the default ranker, unless it is None.
+        clock: Gives the time in seconds.
+
+    Attributes:
+        dialogue: What "it", "the last command" and "continue" refer to.
+        discourse: Which object each mention of the dialogue is believed to have meant.
+    """
 
     def __init__(
         self,
@@ -55,6 +70,7 @@ class Resolver:
 
     @cached_property
     def texts(self) -> tuple[TextVectors, TextVectors]:
+        """The caption and the sentence encoder, each with its cache. The first use loads them."""
         return TextVectors(self._models.captions()), TextVectors(self._models.sentences())
 
     @cached_property
@@ -70,7 +86,21 @@ class Resolver:
         message: str,
         span: Span | None,
     ) -> tuple[Answer, Asked]:
-        """The answer, and what a correction will need to know of it."""
+        """Work out which object a mention means, and move the dialogue on.
+
+        Args:
+            mention: The parsed referring expression.
+            speaker: Who said it.
+            among: The IDs of the candidates. None: what is in view, and what has been added.
+            message: The whole text that holds the mention.
+            span: The mention's start and end in `message`, in characters. None: all of it.
+
+        Returns:
+            The answer, and what a correction will need to know of it.
+
+        Raises:
+            UnknownIdError: An object of `among` does not exist.
+        """
         memory = self._memory
         places = memory.scene.places(None if among is None else map(memory.known, among))
         focus = self.dialogue.focus_for(mention)
@@ -98,6 +128,7 @@ class Resolver:
         return answer, Asked(mention.text, speaker, layout, answer.object_id, names, is_pointer)
 
     def traits(self, object_id: int) -> Traits:
+        """What the robot can say of an object: its newest name, its colour, kind and place."""
         embedding, histogram = self._looks(object_id)
         looks = Looks(embedding[None], None if histogram is None else histogram[None])
         place = self._memory.scene.places([object_id])[object_id]
@@ -106,21 +137,21 @@ class Resolver:
         return Traits(name, *shipped_glossary().words_for(looks), place)
 
     def _may_be_a_name(self, mention: Mention, bearer_id: int | None) -> bool:
-        """Not if the words point back, or would do for any thing of the kind."""
+        """False if the words point back, or were never taught and fit any thing of the kind."""
         if self._settings.vision_only or mention.is_pronoun:
             return False
         return bearer_id is not None or not is_generic(mention)
 
     def _means_a_candidate(self, mention: Mention, ids: Iterable[int], answer: Answer) -> bool:
-        """Otherwise the name is that of something out of view."""
+        """Whether a taught name can mean one of `ids`, and not something that is out of view."""
         if any(self._memory.expressions.history(each).bears(mention) for each in ids):
             return True
         return is_generic(mention) and answer.status != "not_found"
 
     def _looks(self, object_id: int) -> tuple[Floats, Floats | None]:
-        """Its embedding beside words and, if a camera sees it, its colours.
+        """An object's embedding in the caption space and, if a camera saw it, its histogram.
 
-        A small thing is blurred in any one view, so all that it is likely to have had are averaged.
+        A small thing is blurred in any one view, so the views of all that it may be are averaged.
         """
         name, registry = self.texts[0].name, self._memory.registry
         if registry.looks(object_id).keys().isdisjoint({name, name + CONTEXT}):
@@ -154,14 +185,14 @@ class Resolver:
 
 
 def _recalled(answer: Answer, uncertain: UncertainNames) -> list[int]:
-    """The likeliest object, if that is for having been called something like this."""
+    """The likeliest object in a list, if it leads for having been called something like this."""
     first = answer.ranking[0][0]
     is_recalled = first == answer.object_id and answer.evidence.get(first, Evidence()).memory > ECHO
     return [first] if is_recalled or first in uncertain.stand_ins else []
 
 
 def _resolve_doubts(answer: Answer, uncertain: UncertainNames, bearers: Sequence[int]) -> Answer:
-    """An answer among objects as one among the things in view. If it is unsure which, it asks."""
+    """Turn an answer about objects into one about the things in view, which asks if unsure."""
     if answer.status == "not_found" or not uncertain.concerns(bearers):
         return replace(answer, ranking=uncertain.without_stand_ins(answer.ranking))
     ranking, is_certain = uncertain.resolve(answer.ranking, bearers)

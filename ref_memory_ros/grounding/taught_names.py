@@ -16,27 +16,36 @@ _SHORT_NAME = 3  # In longer phrases the order of the words matters.
 
 @dataclass(frozen=True, eq=False)
 class NameOverrides:
-    """One entry a candidate."""
+    """What the candidates' histories settle about a mention. Each mask has an entry a candidate.
+
+    Attributes:
+        taught: It is the candidate that was last taught this name.
+        denied: The last correction of it with these words was a denial.
+        assumed: These very words went to it before, and nobody objected.
+        own: The mention has an owner, and this object was taught as theirs.
+        someone_elses: The mention has an owner, and this object was taught as another's only.
+    """
 
     taught: Mask
-    """It bears this name."""
     denied: Mask
     assumed: Mask
-    """These very words went to it before, and nobody objected."""
     own: Mask
-    """The mention has an owner, and this object was taught as theirs."""
     someone_elses: Mask
-    """The mention has an owner, and this object was taught as another's only."""
 
 
 def is_relevant(said: ParsedExpression, mention: Mention) -> bool:
-    """Ana's "my mug" says nothing about Bo's."""
+    """Whether an expression bears on a mention: Ana's "my mug" says nothing about Bo's."""
     return mention.owner is None or said.mention.owner in (None, mention.owner)
 
 
 def name_overrides(mention: Mention, candidates: Sequence[Candidate]) -> NameOverrides:
+    """Find which candidates were taught, denied or assumed to have the name `mention`.
+
+    The same name counts first, then a short rewording, and then a part of a name by its owner.
+    """
+
     def rewords(name: Mention) -> bool:
-        """ "The mug for tea" for "my tea mug"."""
+        """Whether the mention rewords `name`, as "the mug for tea" does "my tea mug"."""
         if name.content != mention.content or not 0 < len(name.content) <= _SHORT_NAME:
             return False
         same_owner = name.owner == mention.owner

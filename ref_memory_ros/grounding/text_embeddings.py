@@ -12,24 +12,34 @@ _CACHE_SIZE = 4096
 
 
 class TextVectors:
+    """A text encoder with a cache of its recent embeddings.
+
+    Args:
+        encoder: Embeds the phrases that are not in the cache.
+
+    Attributes:
+        name: The encoder's name, under which its embeddings are stored.
+    """
+
     def __init__(self, encoder: TextEncoder) -> None:
         self.name = encoder.name
         self._encoder = encoder
         self._cache: dict[str, Floats] = {}
 
     def prepare(self, phrases: Iterable[str]) -> None:
-        """Embed in one pass those that are new."""
+        """Embed in one batch the phrases that are not cached, so that `of` need not wait."""
         if len(self._cache) > _CACHE_SIZE:
             self._cache.clear()
         if new := [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._cache]:
             self._cache.update(zip(new, self._encoder.embed(new), strict=True))
 
     def of(self, phrase: str) -> Floats:
+        """The embedding of a phrase, as a unit vector."""
         self.prepare([phrase])
         return self._cache[phrase]
 
     def of_history(self, history: Sequence[ParsedExpression]) -> Floats:
-        """A row for each, from the memory unless another model made what is stored there."""
+        """The embeddings of these expressions, one a row. Stored ones are used if they exist."""
         rows = [said.embeddings.get(self.name) for said in history]
         return np.array(
             [

@@ -1,4 +1,4 @@
-"""What uncertain things in view do to a request by name."""
+"""Answers a request by name when it is not certain which object each thing in view is."""
 
 from collections.abc import Mapping, Sequence
 
@@ -12,7 +12,21 @@ Ranking = list[tuple[int, float]]
 
 
 class UncertainNames:
-    """A name belongs to an object. Which thing in view that object is may be in doubt."""
+    """Carries a ranking of objects, which have the names, over to the things that may be them.
+
+    A thing in view goes by the ID of the object that it is most likely to be, but it may be
+    another, which is then ranked too as a *stand-in*.
+
+    Args:
+        places: Where each candidate stands, by the ID that it goes by.
+        doubts: Which objects each may really be.
+        said: Gives the objects' names.
+        asked: The mention.
+
+    Attributes:
+        stand_ins: The objects that are no candidates and have a name like the one asked for, by ID,
+            each at the place of a thing that may be it.
+    """
 
     def __init__(
         self, places: Mapping[int, Place], doubts: Doubts, said: Expressions, asked: Mention
@@ -20,7 +34,6 @@ class UncertainNames:
         self._chances = {each: doubts.chances(each) for each in places}
         self._newcomers = {each for each in places if each in doubts and doubts[each].is_newcomer}
         self.stand_ins: dict[int, Place] = {}
-        """Absent objects with a name like the one asked for, each where a thing may be it."""
         for thing_id, chances in self._chances.items():
             for each in chances.keys() - places.keys() - {STRANGER}:
                 if any(asked.content & name.mention.content for name in said.names(each)):
@@ -32,7 +45,7 @@ class UncertainNames:
         return any(not each.isdisjoint(bearers) for each in uncertain)
 
     def without_stand_ins(self, ranking: Ranking) -> Ranking:
-        """For a request that is about none of them."""
+        """The ranking of the candidates alone, scaled to sum to 1, if no stand-in is meant."""
         if not self.stand_ins:
             return ranking
         own = {key: chance for key, chance in ranking if key not in self.stand_ins}
@@ -40,9 +53,14 @@ class UncertainNames:
         return [(key, chance / total) for key, chance in own.items()]
 
     def resolve(self, ranking: Ranking, bearers: Sequence[int]) -> tuple[Ranking, bool]:
-        """A ranking of objects as one of the things in view, and whether its first is certain.
+        """Turn a ranking of objects into one of the things in view.
 
-        `bearers` are the objects that the words would be right for.
+        Args:
+            ranking: (object ID, probability) for the candidates and the stand-ins.
+            bearers: The objects that the words would be right for.
+
+        Returns:
+            The things' ranking, best first, and whether the first is surely one of `bearers`.
         """
         odds = dict(ranking)
         top = max((odds.get(each, 0.0) for each in bearers), default=0.0)

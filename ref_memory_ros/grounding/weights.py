@@ -19,14 +19,24 @@ SHIPPED = WEIGHTS_FOLDER / "fusion.safetensors"
 
 @dataclass(frozen=True, eq=False)
 class Weights:
+    """The trained parts of the default ranker.
+
+    Attributes:
+        vocabulary: The embedded everyday kinds, colours and patterns.
+        projection: Maps sentence embeddings so that those which mean one object are close.
+        framing: Maps a sentence embedding to a weight for each of `position_prior.box_measures`.
+        fusion: The network that weighs all the scores.
+        fitted_on: The IDs of the episodes that the fusion has seen, on which it must not be scored.
+    """
+
     vocabulary: Vocabulary
     projection: Floats
     framing: Floats
     fusion: Fusion
     fitted_on: frozenset[str] = frozenset()
-    """The IDs of the episodes that the fusion has seen, on which it must not be scored."""
 
     def save(self, path: Path) -> None:
+        """Write them to a safetensors file. All but the fusion are stored in half precision."""
         provenance = {"fitted_on": json.dumps(sorted(self.fitted_on))}
         large = {**vars(self.vocabulary), "projection": self.projection, "framing": self.framing}
         halved = {name: torch.tensor(array).half() for name, array in large.items()}
@@ -34,6 +44,7 @@ class Weights:
 
     @classmethod
     def load(cls, path: Path) -> "Weights":
+        """Read a file that `save` wrote."""
         tensors = load_file(path)
         *vocabulary, projection, framing = (
             tensors.pop(name).float().numpy()
@@ -48,4 +59,5 @@ class Weights:
 
 @cache
 def shipped_weights() -> Weights:
+    """The weights that come with the package, which are read only once."""
     return Weights.load(SHIPPED)

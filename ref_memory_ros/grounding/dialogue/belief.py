@@ -24,6 +24,16 @@ _PRUNING_MARGIN = 14.0  # In log weight, below the best reading.
 
 
 class Belief:
+    """A beam search over which object each recent mention meant.
+
+    Args:
+        links: The network that scores a mention against the earlier ones.
+        timeout_s: After how many seconds an earlier mention no longer counts as recent.
+
+    Attributes:
+        remarks: The latest mentions, oldest first.
+    """
+
     def __init__(self, links: LinkNetwork, timeout_s: float) -> None:
         self._links = links
         self._timeout_s = timeout_s
@@ -38,7 +48,16 @@ class Belief:
         return [each for each in self.remarks if each not in self._corrected]
 
     def weigh(self, remark: Remark, ids: Sequence[int], evidence: Floats) -> Floats:
-        """Log weights, readings x candidates. `evidence` is a log likelihood for each candidate."""
+        """Extend each reading by each candidate for a new remark, without changing the belief.
+
+        Args:
+            remark: The new mention.
+            ids: The candidates' object IDs.
+            evidence: A log likelihood for each candidate, from all but the dialogue's words.
+
+        Returns:
+            Log weights, readings x candidates.
+        """
         own, pairs = (
             torch.tensor(part, dtype=torch.float32)[None]
             for part in compare(remark, self.remarks, self._timeout_s)
@@ -52,7 +71,7 @@ class Belief:
         return np.asarray(self._log_weights[:, None] + prior + evidence)
 
     def add(self, remark: Remark, ids: Sequence[int], weights: Floats) -> None:
-        """Keep the best of the readings that `weigh` gave."""
+        """Add a remark, and keep the best of the readings whose `weights` came from `weigh`."""
         best = np.argsort(-weights, axis=None, kind="stable")[:_BEAM_WIDTH]
         rows, slots = np.unravel_index(best, weights.shape)
         readings = np.column_stack([self._readings[rows], np.array(ids)[slots]])
@@ -60,16 +79,20 @@ class Belief:
         self._keep(readings[:, -_MAX_REMARKS:], weights[rows, slots])
 
     def add_settled(self, remark: Remark, object_id: int) -> None:
-        """A mention that was resolved some other way; NOBODY if it meant no single object."""
+        """Add a mention whose object was found some other way; NOBODY if it meant no single one."""
         self.add(remark, [object_id], self._log_weights[:, None])
 
     def note_departure(self, event: Remark, object_id: int) -> None:
-        """What is taken away is most often what was just talked about."""
+        """Weigh the readings anew after an object has left the candidates of `event`.
+
+        What is taken away is most often what was just talked about.
+        """
         ids = sorted(event.moment.candidates)
         weights = self.weigh(event, ids, np.zeros(len(ids)))
         self._keep(self._readings, weights[:, ids.index(object_id)])
 
     def correct(self, remark: Remark, object_id: int) -> None:
+        """Keep the readings in which `remark` meant this object or, with none, make all say so."""
         if remark not in self.remarks:
             return
         self._corrected = self._corrected.intersection(self.remarks) | {remark}
@@ -81,6 +104,7 @@ class Belief:
             self._readings[:, column] = object_id
 
     def deny(self, remark: Remark, object_id: int) -> None:
+        """Drop the readings in which `remark` meant this object. If all do, it meant NOBODY."""
         if remark in self.remarks:
             meant = self._readings[:, self.remarks.index(remark)]
             if (meant == object_id).all():
@@ -102,5 +126,5 @@ class Belief:
 
 
 def marginal(weights: Floats) -> Floats:
-    """The probability of each candidate, over all readings."""
+    """The probability of each candidate over all readings, from the result of `Belief.weigh`."""
     return np.asarray(softmax(logsumexp(weights, axis=0)))

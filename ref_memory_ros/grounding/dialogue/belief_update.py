@@ -26,22 +26,38 @@ _SAME_MEANING = 0.6  # A cosine of two sentence embeddings.
 
 
 class BeliefUpdater:
+    """Keeps the belief in step with a dialogue, and prepares the remarks and evidence for it.
+
+    Args:
+        timeout_s: After how many seconds an earlier mention no longer counts as recent.
+
+    Attributes:
+        belief: Which object each mention so far meant.
+    """
+
     def __init__(self, timeout_s: float) -> None:
         self.belief = Belief(shipped_links(), timeout_s)
         self._moment = Moment()
 
     def move_to(self, entry: Entry, ids: Sequence[int]) -> None:
-        """Call this first for each mention that has a span."""
+        """Advance to a message and its candidates' IDs, and tell the belief of any that have left.
+
+        Call this first for each mention that has a span.
+        """
         self._moment = replace(self._moment, line=entry.number, time_s=entry.time_s)
         for gone in self._moment.departures(ids):
             self.belief.note_departure(Remark(self._moment), gone)
         self._moment = self._moment.among(ids)
 
     def remark(self, excerpt: Excerpt, encoders: Sequence[TextVectors]) -> Remark:
+        """The excerpt's mention as a remark made now, embedded by the two text encoders."""
         return make_remark(excerpt, self._moment, encoders)
 
     def command(self, entry: Entry, ids: Sequence[int]) -> Remark:
-        """A whole message as a remark. It has no words, so that no model runs for it."""
+        """Advance to a whole command and its candidates' IDs, and give it as a remark.
+
+        The remark has no terms or embeddings, so that no model runs for it.
+        """
         self._moment = replace(self._moment.among(ids), line=entry.number, time_s=entry.time_s)
         text = entry.line.text
         cues = read_cues(text, (0, len(text))).as_row()
@@ -50,10 +66,15 @@ class BeliefUpdater:
     def evidence(
         self, request: Request, scores: Scores, kind: str, captions: TextVectors
     ) -> Floats:
-        """A log likelihood for each candidate, beside what the dialogue's words say.
+        """A log likelihood for each candidate, from all but the dialogue's words.
 
-        `scores` are the ranker's. They count when it knows something that the dialogue does not:
-        a name from before, a correction, where things stand, or things of different kinds.
+        Args:
+            request: The mention and its candidates.
+            scores: The ranker's. They count when it knows something that the dialogue does not: a
+                name from before, a correction, where things stand, or things of different kinds.
+            kind: The noun that fits all candidates, or `ANY_KIND`.
+            captions: The caption encoder, which otherwise compares the candidates within their
+                kind.
         """
         mention, candidates = request.mention, request.candidates
         terms = describing_words(mention.text) - {kind}
@@ -76,7 +97,7 @@ class BeliefUpdater:
         return weight * contrast(mention.phrase, kind, candidates, captions)
 
     def mentioned_since(self, time_s: float) -> list[int]:
-        """The objects of the best reading, newest first."""
+        """The likeliest object ID of each mention since `time_s`, newest first."""
         return [
             object_id
             for remark, object_id in reversed(self.belief.likeliest())

@@ -12,7 +12,17 @@ _ALIKE = 0.035  # In cosines: as good a fit to the words as the best, give or ta
 
 @dataclass
 class Command:
-    """A request for an object, as it was said and answered."""
+    """A request for an object, as it was said and answered.
+
+    Attributes:
+        text: The whole utterance.
+        speaker: Who said it.
+        intent: What it asks for.
+        answer: How its mention was first grounded.
+        time_s: When it was said, by the session's clock.
+        object_id: The object that it is taken to mean now; None while that is open.
+        rejected: The IDs of the objects that someone has said it does not mean.
+    """
 
     text: str
     speaker: str
@@ -20,11 +30,10 @@ class Command:
     answer: Answer
     time_s: float
     object_id: int | None
-    """What it is taken to mean now."""
     rejected: set[int] = field(default_factory=set)
 
     def in_the_running(self, in_view: Collection[int]) -> list[int]:
-        """The objects in view that it may well have meant, likeliest first."""
+        """Those of the object IDs `in_view` that it may well have meant, likeliest first."""
         left = set(in_view) - self.rejected
         ranking = [(each, chance) for each, chance in self.answer.ranking if each in left]
         if not ranking or self.answer.status == "not_found":
@@ -38,7 +47,11 @@ class Command:
         ]
 
     def offered(self, in_view: Collection[int]) -> list[int]:
-        """Those that a question names: the likely ones or, once they are out, the next best."""
+        """The IDs, at most four of `in_view`, that a question about it names, likeliest first.
+
+        They are the likely objects or, once those are rejected, the next best. The object that it
+        is now taken to mean is not among them.
+        """
         chances = dict(self.answer.ranking)
         running = [each for each in self.in_the_running(in_view) if each != self.object_id]
         return [each for each in running if chances[each] >= chances[running[0]] / 10][

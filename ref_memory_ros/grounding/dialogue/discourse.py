@@ -40,6 +40,16 @@ class _Ranked:
 
 
 class Discourse:
+    """Follows a dialogue, and ranks each mention in its light. A long silence starts a new one.
+
+    Args:
+        settings: Gives the timeout, the describer's window and the threshold for acting.
+        models: Gives the models that find and describe mentions.
+        ranker: Gives the ranker. It is called only when needed, so that hearing loads nothing.
+        encoders: Gives the caption and the sentence encoder, likewise.
+        clock: Gives the time in seconds.
+    """
+
     def __init__(
         self,
         settings: GroundingSettings,
@@ -48,7 +58,6 @@ class Discourse:
         encoders: Callable[[], Sequence[TextVectors]],
         clock: Callable[[], float],
     ) -> None:
-        """`ranker` and `encoders` (captions, sentences) are called late: hearing loads nothing."""
         self._settings, self._models, self._clock = settings, models, clock
         self._ranker, self._encoders = ranker, encoders
         self._ranked: _Ranked | None = None
@@ -56,14 +65,23 @@ class Discourse:
         self.reset()
 
     def hear(self, text: str, speaker: str) -> None:
+        """Log a message that asks for nothing. It is read only if a later mention needs it."""
         now_s = self._now()
         self._log.hear(Line(speaker, text), now_s)
 
     def find(self, text: str) -> list[Span]:
+        """The start and end of each mention in a message, in characters and in order."""
         return self._models.finder().find(text) if clean(text) else []
 
     def rank(self, request: Request, text: str, span: Span | None) -> Scores:
-        """Scores for the mention at `span` of `text`. Follow it with `settle`."""
+        """Score the candidates for a mention. Follow it with `settle`.
+
+        Args:
+            request: The mention and its candidates.
+            text: The message that holds it.
+            span: Its start and end in `text`, in characters. None if the message is a whole
+                command.
+        """
         now_s = self._now()
         span = None if span is None else (span[0], span[1])
         entry = self._log.mark(Line(request.speaker, text), span, now_s)
@@ -73,7 +91,7 @@ class Discourse:
         return self._rank_span(request, entry, span, unread)
 
     def settle(self, answer: Answer) -> None:
-        """What came of the mention that was ranked last, or of one that had no candidates."""
+        """Record the answer to the mention that was ranked last, or to one with no candidates."""
         now_s = self._now()
         ranked = self._ranked or _Ranked(self._log.mark(Line("", answer.text), None, now_s))
         single = () if answer.object_id is None else (answer.object_id,)
@@ -89,23 +107,25 @@ class Discourse:
                 del self._remarks[next(iter(self._remarks))]
 
     def reference(self, span: Span, answer: Answer) -> Reference:
-        """For the answer that was settled last."""
+        """The answer that was settled last, with its `span` and all the objects that it means."""
         return Reference(span, answer, self._group)
 
     def correct(self, answer_id: int, object_id: int) -> None:
+        """Note that an answer's mention meant `object_id`, which is now under discussion."""
         now_s = self._now()
         self._log.revise(answer_id, object_id, now_s)
         if remark := self._remarks.get(answer_id):
             self._updater.belief.correct(remark, object_id)
 
     def deny(self, answer_id: int, object_id: int) -> None:
+        """Note that an answer's mention did not mean `object_id`, so its object is unclear."""
         now_s = self._now()
         self._log.revise(answer_id, None, now_s)
         if remark := self._remarks.get(answer_id):
             self._updater.belief.deny(remark, object_id)
 
     def chains(self) -> dict[int, list[Remark]]:
-        """The mentions that each object is now believed to have had, oldest first."""
+        """The mentions that are now believed to have meant each object, oldest first, by its ID."""
         self._now()
         chains: dict[int, list[Remark]] = {}
         for remark, object_id in self._updater.belief.likeliest():
@@ -120,7 +140,7 @@ class Discourse:
         self._remarks: dict[int, Remark] = {}
 
     def _now(self) -> float:
-        """A long silence ends the dialogue."""
+        """Give the time in seconds, and first reset the dialogue if there was a long silence."""
         now_s = self._clock()
         if self._log.has_lapsed(now_s):
             self.reset()
@@ -188,7 +208,7 @@ class Discourse:
     def _members(
         self, request: Request, topic: set[int | None], now_s: float
     ) -> tuple[int, ...] | None:
-        """None unless the mention is of several objects. "The keys" may be one."""
+        """The objects of a plural; None for a mention of one object, which "the keys" may be."""
         plural = parse_plural(request.mention.text)
         if plural is None or self._is_name(request):
             return None

@@ -36,21 +36,28 @@ class _Member(nn.Module):
 
 
 class LinkNetwork(nn.Module):
+    """An ensemble that scores each candidate by the earlier mentions that went to it."""
+
     def __init__(self) -> None:
         super().__init__()
         self.members = nn.ModuleList(_Member() for _ in range(_MEMBERS))
 
     def forward(self, own: Tensor, pairs: Tensor, owners: Tensor, slots: int) -> Tensor:
-        """Logits, members x rows x slots.
+        """Give the logits that a new mention means each candidate, members x rows x slots.
 
-        `owners` (rows x earlier mentions) holds the slot of the object that each went to, or
-        `slots` for none of them. `own` and `pairs` have as many rows, or one for all.
+        Args:
+            own: Rows x `OWN_FEATURES`: the new mention's features. One row may stand for all.
+            pairs: Rows x earlier mentions x `PAIR_FEATURES`. One row may stand for all.
+            owners: Rows x earlier mentions: the index of the candidate that each went to, or
+                `slots` for none of them.
+            slots: The number of candidates.
         """
         return torch.stack([member(own, pairs, owners, slots) for member in self.members])
 
 
 @cache
 def shipped_links() -> LinkNetwork:
+    """The link network that comes with the package, which is read only once."""
     links = LinkNetwork()
     links.load_state_dict(load_file(SHIPPED_LINKS))
     return links

@@ -19,17 +19,24 @@ PAIR_FEATURES = 22 + CUES
 
 @dataclass(frozen=True)
 class Moment:
-    """Where the dialogue stands."""
+    """The point in a dialogue at which something was said.
+
+    Attributes:
+        line: The number of the message.
+        scene: How often the candidates have changed.
+        arrivals: How many of those changes added some.
+        candidates: The IDs of the candidates.
+        time_s: The time by the session's clock.
+    """
 
     line: int = 0
     scene: int = 0
-    """Counts the changes to the candidates."""
     arrivals: int = 0
-    """Counts those changes that added some."""
     candidates: frozenset[int] = frozenset()
     time_s: float = 0.0
 
     def among(self, candidates: Collection[int]) -> "Moment":
+        """The same moment with these candidates, and with any change to them counted."""
         now = frozenset(candidates)
         return replace(
             self,
@@ -39,14 +46,30 @@ class Moment:
         )
 
     def departures(self, candidates: Collection[int]) -> list[int]:
-        """The one or two that have gone. A larger change is a new view, and says nothing."""
+        """The one or two candidates that are missing from `candidates`, if that is the only change.
+
+        A larger change is a new view of the table, and says nothing.
+        """
         gone = self.candidates.difference(candidates)
         return sorted(gone) if len(gone) <= 2 and self.candidates.issuperset(candidates) else []
 
 
 @dataclass(frozen=True, eq=False)
 class Remark:
-    """One mention. With no cues, it is the event that an object has left the candidates."""
+    """One mention in a dialogue. With no cues, it is the event that a candidate has left.
+
+    Attributes:
+        moment: When it was made.
+        speaker: Who made it.
+        text: The mention's words.
+        cues: Its `Cues`, as a row of numbers.
+        terms: Its describing words and its owner, without the noun that all candidates share.
+        letters: The letter trigrams of `terms`, which survive misspelling.
+        vectors: Its embeddings by the caption and the sentence encoder; none if it describes
+            nothing.
+        comment: The describing words that follow it in its sentence: "[that] is a teapot".
+        is_command: Whether it came without a span, so that its words were left to the ranker.
+    """
 
     moment: Moment
     speaker: str | None = None
@@ -55,14 +78,12 @@ class Remark:
     terms: frozenset[str] = frozenset()
     letters: frozenset[str] = frozenset()
     vectors: tuple[Floats, ...] = field(default=(), repr=False)
-    """By the caption and the sentence encoder; none if it describes nothing."""
     comment: frozenset[str] = frozenset()
-    """The words that follow it in its sentence: "[that] is a teapot"."""
     is_command: bool = False
-    """It came without a span, and its words were left to the ranker."""
 
 
 def make_remark(excerpt: Excerpt, moment: Moment, encoders: Sequence[TextVectors]) -> Remark:
+    """The excerpt's mention as a remark. `encoders` are the caption and the sentence encoder."""
     mention = parse_mention(excerpt.mention, excerpt.line.speaker)
     terms = describing_words(excerpt.mention) - {excerpt.kind}
     terms |= {mention.owner} if mention.owner and terms else set()
@@ -80,7 +101,16 @@ def make_remark(excerpt: Excerpt, moment: Moment, encoders: Sequence[TextVectors
 
 
 def compare(new: Remark, earlier: Sequence[Remark], timeout_s: float) -> tuple[Floats, Floats]:
-    """The features of `new` itself, and a row for each earlier remark."""
+    """Compute the link network's input for a new remark.
+
+    Args:
+        new: The remark to resolve.
+        earlier: Those before it, oldest first.
+        timeout_s: After how many seconds one of those no longer counts as recent.
+
+    Returns:
+        The `OWN_FEATURES` of `new` itself, and a row of `PAIR_FEATURES` for each earlier remark.
+    """
     last = earlier[-1].moment if earlier else Moment(-1, -1)
     own = [
         *(new.cues or [0.0] * CUES),

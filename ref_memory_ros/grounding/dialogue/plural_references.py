@@ -18,12 +18,17 @@ SAME_KIND = 0.03
 
 @dataclass(frozen=True)
 class Reference:
-    """One mention that was found in a message."""
+    """One mention that was found in a message, and what it means.
+
+    Attributes:
+        span: Its start and end in the message, in characters.
+        answer: How it was grounded. That of a plural is never `grounded`.
+        object_ids: The one object meant, or several for a plural; none if it is not clear.
+    """
 
     span: Span
     answer: Answer
     object_ids: tuple[int, ...]
-    """Several for a plural, whose answer is never `grounded`; none if it is not clear."""
 
 
 def members(
@@ -33,7 +38,15 @@ def members(
     mentioned: Sequence[int],
     under_discussion: Collection[int | None],
 ) -> tuple[int, ...]:
-    """`mentioned` has the objects of the recent mentions, newest first."""
+    """The IDs of the candidates that a plural stands for; none if that is not clear.
+
+    Args:
+        plural: The parsed mention.
+        candidates: The objects that it may include.
+        captions: The caption encoder, for a plural that describes its members.
+        mentioned: The objects of the recent mentions, newest first.
+        under_discussion: The objects that the last message was about.
+    """
     ids = [each.id for each in candidates]
     if plural.source == "all" or plural.count == len(ids):
         return tuple(ids)

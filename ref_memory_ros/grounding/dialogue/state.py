@@ -22,10 +22,16 @@ class ArmRequest:
 
 
 class DialogueState:
-    """A session has one. Whatever it holds lapses after `timeout_s`, by `clock`.
+    """The focus, the commands and the arm's last request of one session.
 
-    Attributes:
-        is_facing: Whether speakers face the camera, so that their left is its right.
+    The *focus* is the object that "it" means. The *latest* command is the one that a follow-up such
+    as "no, the blue one" is about.
+
+    Args:
+        timeout_s: After how many seconds the focus, the latest command and a stopped request lapse.
+        is_facing: Whether speakers face the camera, so that their left is its right. It is kept as
+            an attribute.
+        clock: Gives the time in seconds.
     """
 
     def __init__(self, timeout_s: float, is_facing: bool, clock: Callable[[], float]) -> None:
@@ -42,18 +48,22 @@ class DialogueState:
         return self._clock() - time_s
 
     def focus_for(self, mention: Mention) -> Focus | None:
-        """The focus that `mention` is said in. A repeat gets that of its first time."""
+        """The focus that `mention` is said in, if it is recent.
+
+        A mention that repeats the one before gets the focus of its first time, unless it is a
+        pronoun.
+        """
         repeated = self._previous and self._previous[0] == mention and not mention.is_pronoun
         focus = self._previous[1] if self._previous and repeated else self._focus
         self._previous = mention, focus
         return focus if focus and self._is_recent(focus.time_s) else None
 
     def focus_on(self, object_id: int | None) -> None:
-        """The last mention meant this object. With None, nobody knows what it meant."""
+        """Note that the last mention meant this object. With None, nobody knows what it meant."""
         self._focus = None if object_id is None else Focus(object_id, self._clock())
 
     def hear(self) -> None:
-        """Something was said that asked for nothing, which weakens the focus."""
+        """Note an utterance that asked for nothing, which weakens the focus."""
         self._previous = None
         if self._focus:
             self._focus = replace(self._focus, heard_since=self._focus.heard_since + 1)
@@ -76,11 +86,11 @@ class DialogueState:
         return command
 
     def reopen_command(self, answer: Answer | None) -> None:
-        """The command that got this answer is the latest again."""
+        """Make the command that got this answer the latest again. With None, none is."""
         self._last = self.command(answer.id) if answer else None
 
     def close_command(self) -> None:
-        """No command is the latest any more, so no correction can give an arm a target."""
+        """Leave no command as the latest, so that no correction can give an arm a target."""
         self._last = None
 
     @property
@@ -89,20 +99,20 @@ class DialogueState:
         return self._stopped[0] if self._stopped and self._is_recent(self._stopped[1]) else None
 
     def note_request(self, request: ArmRequest | None) -> None:
-        """An arm has been asked to do this or, with None, to halt."""
+        """Note that an arm has been asked to do this or, with None, to halt."""
         self._under_way = (request, self._clock()) if request else None
         self._stopped = None
 
     def note_other_turn(self) -> None:
-        """Something else has been asked for, so what was stopped can no longer be continued."""
+        """Note that something else was asked for, so what was stopped cannot be continued."""
         self._stopped = None
 
     def note_resumed(self) -> None:
-        """What was stopped is under way again."""
+        """Note that what was stopped is under way again."""
         self.note_request(self._stopped[0] if self._stopped else None)
 
     def note_stop(self) -> None:
-        """The arm has been stopped. What it was doing can be continued."""
+        """Note that the arm has been stopped, so that its recent request can be continued."""
         if self._under_way and self._is_recent(self._under_way[1]):
             self._stopped = self._under_way[0], self._clock()
         self._under_way = None

@@ -20,24 +20,39 @@ FEATURES = 6 * _MEASURES + 8
 
 @dataclass(frozen=True, eq=False)
 class Recall:
-    """One row a candidate."""
+    """How a mention compares with each candidate's history. Each field has a row a candidate.
+
+    Attributes:
+        features: `FEATURES` numbers for the fusion.
+        support: The best sentence cosine, the best letter overlap, and the share of the mention's
+            words that were ever said of it.
+        has_history: 1 if any of its expressions bears on the mention, and otherwise 0.
+        best: The sentence cosine and the text of the most similar thing that it was called.
+    """
 
     features: Floats
     support: Floats
-    """The best sentence cosine and letter overlap, and the share of the words ever said of it."""
     has_history: Floats
     best: list[tuple[float, str]]
-    """The sentence cosine and text of the most similar thing that it was called."""
 
 
 class Coreference:
+    """Compares a mention with earlier expressions, by meaning, by words and by letters.
+
+    Args:
+        captions: The text encoder that goes with pictures.
+        sentences: The sentence encoder.
+        projection: A matrix that brings two sentence embeddings close if they tend to mean the same
+            object.
+    """
+
     def __init__(self, captions: TextVectors, sentences: TextVectors, projection: Floats) -> None:
-        """Two sentence embeddings that `projection` brings close tend to mean the same object."""
         self._captions = captions
         self._sentences = sentences
         self._projection = projection
 
     def recall(self, request: Request) -> Recall:
+        """Compare the request's mention with the history of each of its candidates."""
         mention = request.mention
         histories = [
             [
@@ -95,6 +110,7 @@ class Coreference:
 
 
 def _pool(rows: Floats, history: Sequence[ParsedExpression], speaker: str) -> Floats:
+    """Pool the measures of one candidate's expressions by origin, by speaker and by recency."""
     origins = np.array([said.origin for said in history], dtype=str)
     called = rows[origins != "denied"]
     own = np.array([said.speaker == speaker for said in history], bool) & (origins != "denied")

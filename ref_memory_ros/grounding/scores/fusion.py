@@ -52,6 +52,8 @@ class _Head(nn.Module):
 
 
 class Fusion(nn.Module):
+    """An ensemble of `MEMBERS` small networks, each of which computes the formula above."""
+
     def __init__(self) -> None:
         super().__init__()
         self.scales = _Head(QUERY_FEATURES, 5)
@@ -60,9 +62,9 @@ class Fusion(nn.Module):
         self.fit = _Layer(EVIDENCE_FEATURES, 1)
 
     def forward(self, rows: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
-        """Ranking logits and logits of fit, each members x candidates.
+        """Give the ranking logits and the logits of fitting at all, each members x candidates.
 
-        `rows` has the fields of Features, with `query` repeated for each candidate.
+        `rows` has the fields of `Features`, with `query` repeated for each candidate.
         """
         everything = torch.cat([rows["query"], rows["sight"], rows["memory"]], dim=1)
         visual, spatial, framing, kind, colour = softplus(self.scales(rows["query"])).unbind(-1)

@@ -35,22 +35,30 @@ _SPATIAL_FLOOR = 0.005
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """All but `query` have one row a candidate."""
+    """The fusion's input for one request. All but `query` have one row a candidate.
+
+    Attributes:
+        query: `QUERY_FEATURES` numbers about the wording, and how well anything fits it.
+        sight: `SIGHT_FEATURES` numbers about how its looks and place fit the words.
+        memory: How its history fits them. See `Recall.features`.
+        has_history: 1 if any of its expressions bears on the mention, and otherwise 0.
+        gap: The visual cosine less the best one, in hundredths.
+        misfit: Its shortfall in kind and in colour, less the least one, in hundredths.
+        spatial: The log of how well it stands where the mention says; 0 for the best.
+        evidence: The few features that say whether it fits at all. More of any is better.
+        framing: Like `spatial`, from the position prior for loose wording.
+        in_focus: 1 if it was the last object talked about, and otherwise 0.
+    """
 
     query: Floats
     sight: Floats
     memory: Floats
     has_history: Floats
     gap: Floats
-    """The visual cosine less the best one, in hundredths."""
     misfit: Floats
-    """Rows of its shortfall in kind and in colour, less the least one, in hundredths."""
     spatial: Floats
-    """The log of how well it stands where the mention says; 0 for the best."""
     evidence: Floats
-    """The few features that say whether it fits at all. More of any is better."""
     framing: Floats
-    """Like `spatial`, for loose wording."""
     in_focus: Floats
 
 
@@ -61,6 +69,15 @@ def collect(
     framing: Floats,
     vocabulary: Vocabulary,
 ) -> Features:
+    """Gather and scale the fusion's input.
+
+    Args:
+        request: The mention, the candidates and the focus.
+        appearance: How the words fit each candidate's looks and place.
+        recall: How they fit each candidate's history.
+        framing: Each candidate's log probability by the position prior.
+        vocabulary: Gives the cosines a scale.
+    """
     mention, subject, cosines = request.mention, appearance.subject, appearance.cosines
     looks = np.array([candidate.looks for candidate in request.candidates])
     margin = cosines - vocabulary.best_kind_cosine(looks)

@@ -47,17 +47,27 @@ _OPENING = re.compile(r"^(?:(?:the|an?|my|our|this|that|some|\w+'s) )+")
 
 @dataclass(frozen=True, eq=False)
 class Looks:
-    """A row for each thing."""
+    """How some things look, with a row for each.
+
+    Attributes:
+        embeddings: SigLIP2's unit embeddings of their pictures.
+        histograms: Their colour histograms, if they have masks.
+    """
 
     embeddings: Floats
-    """SigLIP2's."""
     histograms: Floats | None = None
-    """Of its colours, if it has a mask."""
 
 
 @dataclass(frozen=True, eq=False)
 class Glossary:
-    """The embedded yardsticks, and the calibrations. `ref-memory train glossary` makes it."""
+    """Judges a description against everyday words. `ref-memory train glossary` makes it.
+
+    Attributes:
+        nouns: The caption embedding of each of `glossary_words.NOUNS`, one a row.
+        colours: The same for `COLOURS`.
+        prints: The same for `PRINTS`.
+        calibrations: For each of `PARTS`, the network that turns its features into log odds.
+    """
 
     nouns: Floats
     colours: Floats
@@ -65,7 +75,10 @@ class Glossary:
     calibrations: dict[str, Mlp]
 
     def chances(self, phrase: str, looks: Looks, captions: TextVectors) -> Floats:
-        """For each thing, the chance that it has the kind, the colour and the print described."""
+        """For each thing, the chance that it has the kind, the colour and the print in `phrase`.
+
+        `captions` must be the encoder that the glossary was made with.
+        """
         chances = np.ones(len(looks.embeddings))
         for part, rows in self.features(phrase, looks, captions).items():
             gain, shift = _ON_REAL_TABLES[part]
@@ -73,7 +86,7 @@ class Glossary:
         return chances
 
     def features(self, phrase: str, looks: Looks, captions: TextVectors) -> dict[str, Floats]:
-        """Things x features, for each of `PARTS` that the phrase speaks of."""
+        """The calibrations' input, things x features, for each of `PARTS` that `phrase` has."""
         thing, printed = split_print(phrase)
         said = {_SAME_COLOUR.get(word, word) for word in parse_mention(thing or "it").content}
         colours = said.intersection(COLOURS) - ({"orange"} if thing.endswith("orange") else set())
@@ -113,13 +126,17 @@ class Glossary:
         )
 
     def _colour_chances(self, looks: Looks) -> Floats:
-        """SigLIP2 knows white in shadow, and the pixels know the thing from the table."""
+        """Things x `COLOURS`: the probability of each colour, by the embedding and the pixels.
+
+        SigLIP2 knows white in shadow, and the pixels tell the thing from the table.
+        """
         logits = _SCALE * looks.embeddings @ self.colours.T
         if looks.histograms is not None:
             logits = logits + np.log(named_shares(looks.histograms, COLOURS) + 0.03)
         return np.asarray(softmax(logits, axis=1))
 
     def save(self, path: Path) -> None:
+        """Write it to a safetensors file, in the form that `shipped_glossary` reads."""
         tensors = {
             name: getattr(self, name).astype("f2") for name in ("nouns", "colours", "prints")
         }
@@ -130,6 +147,7 @@ class Glossary:
 
 @cache
 def shipped_glossary() -> Glossary:
+    """The glossary that comes with the package, which is read only once."""
     tensors = load_file(SHIPPED)
     nouns, colours, prints = (tensors[name].astype("f4") for name in ("nouns", "colours", "prints"))
     return Glossary(nouns, colours, prints, {p: Mlp.named(p, tensors) for p in PARTS})

@@ -57,10 +57,10 @@ PRINTS = _listed(
 
 
 def colour_of(colour: str) -> str:
-    """The prompt for a colour. A kind needs none: on real tables, bare nouns do best."""
+    """The caption for a colour. A kind needs none: on real tables, bare nouns do best."""
     return f"a photo of a {colour} object."
 
 
 def print_of(words: str) -> str:
-    """The prompt for what is written on a thing."""
+    """The caption that stands for a thing with `words` written on it."""
     return f'a label that says "{words}".'

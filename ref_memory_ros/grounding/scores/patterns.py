@@ -1,4 +1,4 @@
-"""Stripes, dots and checks.
+"""Judges stripes, dots and checks.
 
 Against a whole phrase, a checked mug scores about as well for "the striped mug" as a striped one.
 Against the patterns alone, the two are far apart.
@@ -31,16 +31,23 @@ _EVEN_SHORTFALL, _BLUR = 0.01, 0.003
 
 
 def embed_patterns(captions: TextEncoder) -> Floats:
-    """A row for each pattern."""
+    """Embed plain, stripes, dots and checks with the caption encoder, as one unit vector a row."""
     prompts = ([f"a {noun} {pattern}" for noun in _NOUNS] for pattern in _PATTERNS)
     rows = np.array([captions.embed(each).mean(0) for each in prompts])
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
 def has_pattern(mention: Mention, looks: Floats, patterns: Floats) -> Floats | None:
-    """The chance that each row of `looks` has the pattern that a mention gives its thing.
+    """The chance that each thing has the pattern that a mention gives its thing.
 
-    None unless the rest is a kind and colours. In "a white spot", the spot is the thing.
+    Args:
+        mention: The words, such as "the striped blue mug".
+        looks: The things' picture embeddings, one a row.
+        patterns: The result of `embed_patterns`.
+
+    Returns:
+        A probability for each thing. None unless the words are a pattern, and otherwise only a kind
+        and colours. In "a white spot", the spot is the thing.
     """
     for row, said in enumerate(_PATTERNS.values()):
         rest = replace(mention, content=mention.content - said)
@@ -53,7 +60,7 @@ def has_pattern(mention: Mention, looks: Floats, patterns: Floats) -> Floats | N
 
 
 def without_pattern(phrase: str) -> str:
-    """ "The blue mug" of "the blue mug with stripes"."""
+    """The phrase less its words for a pattern: "the blue mug" for "the blue mug with stripes"."""
     said = frozenset({"with"}).union(*_PATTERNS.values())
     return " ".join(word for word in words(phrase) if singular(word) not in said)
 

@@ -13,7 +13,12 @@ from ref_memory_ros.core.types import Box, Floats
 
 
 def box_measures(boxes: Sequence[Box], picture_size: tuple[int, int]) -> Floats:
-    """One row a box."""
+    """Describe where each box lies in a picture of this width and height, in pixels.
+
+    Returns:
+        A row for each box: its centre, lower edge and size as shares of the picture, their ranks
+        among the boxes, how far off centre it is, which edges cut it, and how upright it is.
+    """
     corners = np.array(boxes) / np.tile(picture_size, 2)
     centers, sides = (
         corners[:, :2] + corners[:, 2:] - 1,
@@ -29,5 +34,12 @@ def box_measures(boxes: Sequence[Box], picture_size: tuple[int, int]) -> Floats:
 def framing_scores(
     sentence: Floats, boxes: Sequence[Box], picture_size: tuple[int, int], weights: Floats
 ) -> Floats:
-    """The log chance of each box, from the words alone."""
+    """The log probability that each box is meant, from the words and its position alone.
+
+    Args:
+        sentence: The sentence embedding of the words.
+        boxes: The candidates' boxes, in pixels.
+        picture_size: The picture's width and height, in pixels.
+        weights: The trained map, embedding dimensions x the columns of `box_measures`.
+    """
     return np.asarray(log_softmax(box_measures(boxes, picture_size) @ (sentence @ weights)))

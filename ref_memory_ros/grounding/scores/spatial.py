@@ -23,13 +23,17 @@ _STEEP = 0.35
 
 
 def same_layout(then: Layout, now: Layout) -> bool:
+    """Whether two layouts have the same objects, and none of them has moved much."""
     return then.keys() == now.keys() and all(
         box == now[key] or iou(box, now[key]) > _UNMOVED_OVERLAP for key, box in then.items()
     )
 
 
 def layout_if_needed(mention: Mention, places: Mapping[int, Place]) -> Layout | None:
-    """Where everything stands, if the mention's words depend on that. Size is no such word."""
+    """Each object's box by its ID, if the mention's words depend on where things stand.
+
+    Otherwise, or if the places are in different pictures, None. Size does not depend on it.
+    """
     parts = parse_description(mention.phrase).parts()
     used = {word for part in parts for word in (*part.orders, part.relation) if word}
     if used <= SIZE_ORDERS or (places and not share_a_picture(list(places.values()))):
@@ -38,7 +42,10 @@ def layout_if_needed(mention: Mention, places: Mapping[int, Place]) -> Layout | 
 
 
 def share_a_picture(places: Sequence[Place]) -> bool:
-    """Otherwise "on the left" is about what is inside each picture, and is left to vision."""
+    """Whether these places, at least one, are boxes within one picture and so can be compared.
+
+    Otherwise "on the left" is about what is inside each picture, and is left to vision.
+    """
     first = places[0]
     is_whole = len(places) == 1 and first.box == (0, 0, *first.picture_size)
     return not is_whole and all(place.picture == first.picture for place in places)
@@ -46,17 +53,26 @@ def share_a_picture(places: Sequence[Place]) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Arrangement:
-    """Lengths are in units of a typical candidate's size."""
+    """Where N candidates stand relative to each other, in units of a typical candidate's size.
+
+    In its methods, `fits` holds the chance that each candidate is of the kind asked for.
+
+    Attributes:
+        centers: N x 3 (right, away, up) with depth, N x 2 (right, up the picture) without.
+        extents: Each candidate's size along the same axes.
+        axes: For "right", "far", "top", "big" and "tall": how much so each candidate is.
+    """
 
     centers: Floats
-    """N x 3 (right, away, up) with depth, N x 2 (right, up the picture) without."""
     extents: Floats
     axes: dict[str, Floats]
-    """For "right", "far", "top", "big" and "tall": how much so each candidate is."""
 
     @classmethod
     def of(cls, places: Sequence[Place], facing: bool) -> "Arrangement":
-        """3D if all have depth. `facing` is the view from across the table."""
+        """Arrange places of one picture, in 3D if all have depth.
+
+        With `facing`, left, right, near and far are as seen from across the table.
+        """
         boxes_3d = [place.solid_in_camera for place in places if place.solid_in_camera]
         arrangement = (
             _from_3d_boxes(boxes_3d, facing)
@@ -68,10 +84,14 @@ class Arrangement:
         return arrangement
 
     def axis(self, name: str) -> Floats:
+        """Each candidate's value along one of `axes`, or along its opposite such as "left"."""
         return -self.axes[_OPPOSITES[name]] if name in _OPPOSITES else self.axes[name]
 
     def ordered(self, orders: Sequence[str], rank: int, fits: Floats) -> Floats:
-        """The chance that a candidate fits and exactly `rank` others that fit come before it."""
+        """The chance that a candidate fits and exactly `rank` others that fit come before it.
+
+        `orders` are keys of `relations.ORDERS`. Two of them name a corner.
+        """
         directions = [name for name in orders if name != "middle"]
         if not directions:
             return self._middle(fits)
@@ -80,7 +100,7 @@ class Arrangement:
         return fits * counts[:, rank] if rank < len(fits) else np.zeros(len(fits))
 
     def _middle(self, fits: Floats) -> Floats:
-        """As many fit on one side as on the other, along the line that they spread along most."""
+        """Score having as many that fit on one side as on the other, along their widest spread."""
         line = max(
             (self.axes[name] for name in ("right", "far", "top")),
             key=lambda axis: float(np.cov(axis, aweights=fits + 1e-6, bias=True)),
@@ -93,7 +113,13 @@ class Arrangement:
         return np.asarray(fits * (even + 0.5 * off_by_one + central))
 
     def related(self, relation: str, anchors: Sequence[Floats], fits: Floats) -> Floats:
-        """`anchors` holds, for each other thing mentioned, the chance that it is each candidate."""
+        """Score each candidate for fitting and for standing in a relation to other things.
+
+        Args:
+            relation: A key of `relations.RELATIONS`.
+            anchors: For each other thing mentioned, the chance that it is each candidate.
+            fits: The chance that each candidate is of the kind asked for.
+        """
         if relation == "between":
             return np.asarray(
                 fits * np.einsum("iab,a,b->i", self._between(), anchors[0], anchors[-1])

@@ -38,33 +38,50 @@ _ABSENT_ODDS = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Appearance:
-    """Each array has one entry a candidate."""
+    """How a mention fits the candidates' looks and places. Each array has an entry a candidate.
+
+    Attributes:
+        subject: The mention without the words that geometry has dealt with.
+        cosines: The cosine of `subject` and its picture.
+        detail_cosines: The same for the part of its picture that fits best.
+        fits: The chance that it is of the kind that `subject` describes.
+        shortfalls: How much better another kind and colour fit. See `Vocabulary.shortfalls`.
+        has_pattern: The chance that it has the pattern mentioned; None if none is.
+        presence: The chance that anything has the kind, colour, pattern and place mentioned.
+        spatial: How well it stands where the mention says; None if that says no place.
+        chances: The calibrated chance that `subject` fits it. None unless a camera has seen them
+            all.
+    """
 
     subject: Mention
-    """The mention without the words that geometry has dealt with."""
     cosines: Floats
     detail_cosines: Floats
     fits: Floats
-    """The chance that it is of the kind that `subject` describes."""
     shortfalls: Floats
-    """See `Vocabulary.shortfalls`."""
     has_pattern: Floats | None
-    """See `has_pattern`."""
     presence: float
-    """The chance that anything has the kind, colour, pattern and place mentioned."""
     spatial: Floats | None = None
-    """How well it stands where the mention says; None if that says no place."""
     chances: Floats | None = None
-    """The calibrated chance that `subject` fits it. None unless a camera has seen them all."""
 
 
 class Vision:
+    """Scores candidates by their looks and places, with no regard to what was said before.
+
+    The exception is a taught name for another thing, as in "the box next to my tea mug".
+
+    Args:
+        captions: Embeds text beside pictures.
+        vocabulary: The embedded everyday kinds, colours and patterns.
+        facing: Whether speakers face the camera, so that their left is its right.
+    """
+
     def __init__(self, captions: TextVectors, vocabulary: Vocabulary, facing: bool) -> None:
         self._captions = captions
         self._vocabulary = vocabulary
         self._facing = facing
 
     def look(self, request: Request) -> Appearance:
+        """Split the mention into looks and place, and score each candidate for both."""
         description = parse_description(request.mention.phrase)
         places = [candidate.place for candidate in request.candidates]
         arrangement = None
@@ -86,7 +103,10 @@ class Vision:
 
 
 class _DescriptionScorer:
-    """The parts of one description, worked out over one set of candidates."""
+    """Scores the parts of one description over one set of candidates.
+
+    A `head` is the words that say what a thing looks like, without those for its place.
+    """
 
     def __init__(
         self,
@@ -104,13 +124,13 @@ class _DescriptionScorer:
         self._plain = vocabulary.best_kind_cosine(self._looks)
 
     def cosines(self, head: str) -> Floats:
-        """With no words to go by, everything fits as well as its own plain description."""
+        """Each picture's cosine with `head`. With no words, all fit like a plain description."""
         if not head:
             return np.full(len(self._looks), self._plain.mean())
         return np.asarray(self._looks @ self._embedding(head))
 
     def detail_cosines(self, head: str) -> Floats:
-        """Those of the part that fits best. A picture with no parts is its own."""
+        """The cosine of each picture's best part. A picture with no parts is its own part."""
         if not head:
             return self.cosines(head)
         asked = self._embedding(head)
@@ -125,7 +145,7 @@ class _DescriptionScorer:
         return has_pattern(parse_mention(head), self._looks, self._vocabulary.patterns)
 
     def fits(self, head: str) -> Floats:
-        """Relative to the candidate that fits best, which holds up in pictures of any quality."""
+        """Each one's fit from 0 to 1, relative to the best, so that picture quality cancels out."""
         patterned = self.has_pattern(head)
         if patterned is not None or is_literal(parse_mention(head)):
             shortfall = self.shortfalls(head).sum(1)
@@ -164,7 +184,7 @@ class _DescriptionScorer:
         return head, scores
 
     def _embedding(self, head: str) -> Floats:
-        """A literal part is judged by its shortfalls, and is not worth a pass of the encoder."""
+        """Embed `head`. A literal part is judged by its shortfalls, so a rough blend will do."""
         part = parse_mention(head)
         if head != self._phrase and part.content and is_literal(part):
             return self._vocabulary.blend(part)
@@ -177,7 +197,7 @@ class _DescriptionScorer:
         return taught / taught.sum() if taught.any() else None
 
     def _referent(self, description: Description) -> Floats | None:
-        """The chance that it is each candidate; None if it seems to be none of them."""
+        """The chance that a landmark is each candidate; None if it seems to be none of them."""
         if (named := self._named(description)) is not None:
             return named
         head, scores = self.place(description)
@@ -192,7 +212,7 @@ class _DescriptionScorer:
         return self.fits(head) if is_known else np.asarray(softmax(150 * self.cosines(head)))
 
     def _excluded(self, description: Description) -> Floats:
-        """ "Not the red one" rules out all that is red."""
+        """How far each candidate is ruled out: "not the red one" rules out all that is red."""
         if (named := self._named(description)) is not None:
             return named
         if not description.is_plain:
@@ -202,10 +222,13 @@ class _DescriptionScorer:
 
 
 class _CameraScorer(_DescriptionScorer):
-    """For things that a camera has seen, whose fit to any words the glossary can judge."""
+    """The scorer for things that a camera has seen, whose fit to any words the glossary judges."""
 
     def chances(self, head: str) -> Floats:
-        """A landmark that geometry could not find stays in `head`, and must not pass for it."""
+        """The calibrated chance that `head` fits each candidate.
+
+        A landmark that geometry could not find stays in `head`, and must not pass for the thing.
+        """
         whole, description = self._chances(head), parse_description(head)
         if description.anchors and description.head:
             return np.minimum(whole, self._chances(description.head))
@@ -229,12 +252,12 @@ class _CameraScorer(_DescriptionScorer):
 
 
 def presence_of(chances: Floats) -> float:
-    """That a request is for any of the things which it fits with these chances."""
+    """The probability that a request is for any of the things that it fits with these chances."""
     return float(1 - _ABSENT_ODDS / (odds_of(chances).sum() + _ABSENT_ODDS))
 
 
 def odds_of(chances: Floats) -> Floats:
-    """Never infinite, and never zero."""
+    """The odds of each probability, softened so that they are never infinite and never zero."""
     return np.asarray((chances + 1e-9) / (1.02 - chances))
 
 

@@ -65,6 +65,7 @@ _THING_WORDS = frozenset(map(singular, _THINGS))
 
 
 def kinds_and_colours(mention: Mention) -> tuple[set[str], set[str]]:
+    """The everyday kinds, and the colours, among a mention's words. "Orange" counts once."""
     kinds, colours = (
         set(mention.content) & _KIND_ROWS.keys(),
         set(mention.content) & _COLOUR_ROWS.keys(),
@@ -74,40 +75,51 @@ def kinds_and_colours(mention: Mention) -> tuple[set[str], set[str]]:
 
 
 def says_only_kind_and_colour(mention: Mention) -> bool:
+    """Whether a mention describes with nothing but colours and at most one everyday kind."""
     kinds, colours = kinds_and_colours(mention)
     return len(kinds) <= 1 and mention.content <= kinds | colours
 
 
 def is_literal(mention: Mention) -> bool:
-    """ "The red mug", "a box", "the blue one": the vocabulary can judge every word of it."""
+    """Whether it says only colours and a kind that can be picked: "the red mug", "the blue one".
+
+    The vocabulary can then judge every word of it.
+    """
     return says_only_kind_and_colour(mention) and kinds_and_colours(mention)[0] <= _THING_WORDS
 
 
 def ends_in_a_thing(mention: Mention) -> bool:
-    """ "The striped mug", unlike "the man with a mug"."""
+    """Whether it is short and ends in a kind that can be picked, as "the striped mug" does."""
     return 0 < len(mention.key) <= 3 and singular(mention.key[-1]) in _THING_WORDS
 
 
 def is_generic(mention: Mention) -> bool:
-    """ "The red mug" fits any red mug, whereas "the lucky mug" and "my mug" name one."""
+    """Whether it fits any such thing, as "the red mug" does, unlike "my mug" or "lucky mug"."""
     return mention.owner is None and says_only_kind_and_colour(mention)
 
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """The prompts above, embedded beside pictures. `looks` is one picture's embedding, or rows."""
+    """The everyday kinds, colours and patterns, embedded beside pictures.
+
+    In its methods, `looks` is picture embeddings, one a row, unless they say otherwise.
+
+    Attributes:
+        kinds: A row for each of `KIND_PROMPTS`.
+        colours: A row for each of `COLOUR_PROMPTS`.
+        patterns: The result of `patterns.embed_patterns`.
+    """
 
     kinds: Floats
     colours: Floats
     patterns: Floats
-    """See `embed_patterns`."""
 
     def best_kind_cosine(self, looks: Floats) -> Floats:
-        """What a plain, true description would score."""
+        """Each picture's cosine with its best kind: what a plain, true description would score."""
         return np.asarray((looks @ self.kinds.T).max(1))
 
     def mean_kind_cosine(self, looks: Floats) -> Floats:
-        """What any words at all would score."""
+        """Each picture's mean cosine with all kinds: what any words at all would score."""
         return np.asarray(looks @ self.kinds.mean(0))
 
     def blend(self, mention: Mention) -> Floats:
@@ -118,13 +130,22 @@ class Vocabulary:
         return np.asarray(total / np.linalg.norm(total))
 
     def is_near_miss(self, mention: Mention, looks: Floats) -> bool:
-        """Other words fit this one picture clearly better: a yellow cup, for "the lemon"."""
+        """Whether other words fit one picture clearly better: a yellow cup, for "the lemon".
+
+        `looks` is that picture's embedding alone.
+        """
         return bool(self.shortfalls(mention, looks[None], mug_for_cup=0).sum() > _NEAR_MISS)
 
     def shortfalls(
         self, mention: Mention, looks: Floats, mug_for_cup: float = _MUG_FOR_CUP
     ) -> Floats:
-        """How much better another kind, and another colour, fits than any mentioned: N x 2."""
+        """How much better another kind, and another colour, fits each picture than any mentioned.
+
+        `mug_for_cup` is the shortfall at which a mug passes for a "cup".
+
+        Returns:
+            Pictures x 2, in cosines. A column is 0 if the mention has no such word.
+        """
         kinds, colours = kinds_and_colours(mention)
         kind_rows = [row for word in kinds for row in _KIND_ROWS[word]]
         colour_rows = [row for word in colours for row in _COLOUR_ROWS[word]]

@@ -16,7 +16,7 @@ _SCALE = 70.0
 
 
 def shared_kind(candidates: Sequence[Candidate], vocabulary: Vocabulary) -> str | None:
-    """The noun that is the best for most of them and will do for all, if there is one."""
+    """The noun that fits most candidates best and will do for all. None if there is none."""
     cosines = np.array([each.looks for each in candidates]) @ vocabulary.kinds.T
     votes = np.bincount(cosines.argmax(1))
     kind = int(votes.argmax())
@@ -27,7 +27,10 @@ def shared_kind(candidates: Sequence[Candidate], vocabulary: Vocabulary) -> str 
 def contrast(
     phrase: str, kind: str, candidates: Sequence[Candidate], captions: TextVectors
 ) -> Floats:
-    """Log likelihoods. Without the bare noun taken off, the most typical apple wins every time."""
+    """The log likelihood of `phrase` for each candidate, all of which are of this `kind`.
+
+    The bare noun's embedding is subtracted, or the most typical apple would win every time.
+    """
     wordings, plain = [phrase, with_kind(phrase, kind)], f"the {kind}"
     captions.prepare([*wordings, plain])
     direction = np.mean([captions.of(each) for each in wordings], axis=0) - captions.of(plain)
