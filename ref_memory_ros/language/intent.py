@@ -28,16 +28,23 @@ Kind = Literal[
 
 @dataclass(frozen=True)
 class Intent:
+    """What one utterance asks for.
+
+    Attributes:
+        kind: The kind of request.
+        mention: The words that pick out the object; empty if there are none.
+        name: The name to give or take away, for `teach` and `forget`.
+        is_bare: Whether it is a description with no verb, which may be the answer to a question.
+        is_instead: Whether a `correct` only asks for something else, and so teaches nothing.
+        opens: Whether a `release` asks for an open gripper, even with nothing to put down.
+        is_doubtful: Whether the grammar fell back on this kind, or the wording is also that of a
+            saying.
+    """
+
     kind: Kind
     mention: str = ""
-    """The words that pick out the object."""
     name: str = ""
-    """For `teach` and `forget`."""
     is_bare: bool = False
-    """A description with no verb, which may be the answer to a question."""
     is_instead: bool = False
-    """A `correct` that only asks for something else, and so teaches nothing."""
     opens: bool = False
-    """A `release` that asks for an open gripper, whether or not there is something to put down."""
     is_doubtful: bool = False
-    """The grammar fell back on this kind, or the wording is also that of a saying."""

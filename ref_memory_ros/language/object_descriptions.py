@@ -10,27 +10,37 @@ _ORDINALS = ("second", "third", "fourth")
 
 @dataclass(frozen=True)
 class Traits:
+    """What the robot can say of an object.
+
+    Attributes:
+        name: The newest name that it was taught; empty if it has none.
+        colour: Its colour; empty if that is not clear.
+        kind: The noun for it; empty if that is not clear.
+        place: Where it stands.
+    """
+
     name: str
-    """What people taught that it is called; empty if nothing."""
     colour: str
-    """Empty if it is not clear, as is `kind`."""
     kind: str
     place: Place
 
     @property
     def noun(self) -> str:
-        """ "Red mug", "yellow one", "mug" or "one"."""
+        """Its colour and kind, as far as known: "red mug", "yellow one", "mug" or "one"."""
         colour = "" if self.colour == self.kind else self.colour
         return f"{colour} {self.kind or 'one'}".lstrip()
 
 
 def call(traits: Traits) -> str:
-    """The words for one object."""
+    """The words for one object: its name or else, for example, "the red mug"."""
     return traits.name or f"the {traits.noun}"
 
 
 def tell_apart(things: Sequence[Traits], facing: bool) -> list[str]:
-    """Words for each of up to five things that fit none of the others."""
+    """Words for each of up to five things that fit none of the others, by place if need be.
+
+    With `facing`, places are as seen from across the table.
+    """
     calls = [call(thing) for thing in things]
     return [
         words
@@ -57,13 +67,17 @@ def _by_place(thing: Traits, alike: Sequence[Traits], facing: bool) -> str:
 
 
 def whereabouts(box: Box, picture_size: tuple[int, int], facing: bool) -> str:
-    """Which third of the view a box is in."""
+    """Say which third of the picture a box is in, such as "on the left".
+
+    `picture_size` is the width and height in pixels. With `facing`, left and right are exchanged.
+    """
     share = (box[0] + box[2]) / 2 / picture_size[0]
     third = min(int(3 * (1 - share if facing else share)), 2)
     return ("on the left", "in the middle", "on the right")[third]
 
 
 def ago(seconds: float) -> str:
+    """Say how long ago something was, in its largest whole unit: "2 hours ago", "a moment ago"."""
     for unit, length_s in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if count := int(max(seconds, 0) // length_s):
             return f"{count} {unit}{'s' * (count > 1)} ago"

@@ -44,6 +44,8 @@ _NAMED = pattern(r"\b(?:the (?!name)|my )[\w ]+?(?= go| got| ha[sv]| is| for me|
 
 
 class IntentReader:
+    """Reads utterances by the grammar, and checks doubtful ones with the `sentences` encoder."""
+
     def __init__(self, sentences: TextEncoder) -> None:
         self._sentences = sentences
 

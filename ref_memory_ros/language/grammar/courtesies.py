@@ -7,6 +7,7 @@ from ref_memory_ros.core.text import word_set
 
 
 def pattern(source: str) -> re.Pattern[str]:
+    """Compile a regular expression that ignores letter case."""
     return re.compile(source, re.IGNORECASE)
 
 
@@ -79,6 +80,7 @@ def whole(source: str) -> re.Pattern[str]:
 
 
 def trim(mention: str, keep_quotes: bool = False) -> str:
+    """Strip the closing courtesies from a mention and, unless `keep_quotes`, its quotes."""
     while (shorter := _CLOSERS.sub("", mention)) != mention:
         mention = shorter
     return mention.strip(" " if keep_quotes else ' "')

@@ -158,6 +158,7 @@ LONGEST_REQUEST = 300
 
 @lru_cache(maxsize=64)
 def parse_intent(text: str) -> Intent:
+    """Read what an utterance asks for by the grammar alone, with no model."""
     text = _SOUND_NOTE.sub(" ", clean(text)).strip(" \"'")
     if len(text) > LONGEST_REQUEST:
         return Intent("stop" if _STOP.search(text) else "chat")

@@ -52,6 +52,7 @@ _MEANT = {slip: word for word in _KEYWORDS for slip in _mistypings(word)}
 
 
 def put_right(text: str) -> str:
+    """Correct common typing mistakes in the words that the grammar relies on."""
     text = re.sub(r"[A-Za-z]+", lambda word: _MEANT.get(word[0].lower(), word[0]), text)
     for slip, meant in _SLIPS:
         text = slip.sub(meant, text)

@@ -35,13 +35,35 @@ _NEGATES = re.compile(r"\b(?:not|no|than|instead of|unlike)\W*$")
 
 @dataclass(frozen=True)
 class Cues:
+    """Signs of whether a mention goes on about an earlier object or turns to another.
+
+    The link network was trained on the fields in this order.
+
+    Attributes:
+        points_back: It describes nothing: "he", "that one", "the one you mentioned".
+        is_pronoun: It is a single pronoun.
+        is_demonstrative: It starts with a word such as "that".
+        is_indefinite: It starts with a word such as "a" or "another".
+        is_fragment: It has no determiner, as when a detail is added: "with the red collar".
+        says_other: One of its first words is like "other" or "rest".
+        says_last: One of its first words is like "last" or "next".
+        length: A third of the number of its describing words, and at most 2.
+        agrees: The message opens with a word such as "yes".
+        objects: The message opens with a word such as "no" or "but".
+        asks: Its sentence is a question.
+        clarifies: Its sentence has a word such as "mean" or "same".
+        moves_on: Its sentence has a word such as "next" or "then".
+        contrasts: It follows a word such as "or" or "than".
+        negates: It follows a word such as "not" or "unlike".
+        opens_sentence: No word comes before it in its sentence.
+        is_whole_message: The message has no other words.
+    """
+
     points_back: bool
-    """It describes nothing: "he", "that one", "the one you mentioned"."""
     is_pronoun: bool
     is_demonstrative: bool
     is_indefinite: bool
     is_fragment: bool
-    """It has no determiner, as when a detail is added: "with the red collar"."""
     says_other: bool
     says_last: bool
     length: float
@@ -56,6 +78,7 @@ class Cues:
     is_whole_message: bool
 
     def as_row(self) -> tuple[float, ...]:
+        """The fields as `CUES` numbers, in their order."""
         return tuple(map(float, vars(self).values()))
 
 
@@ -64,29 +87,35 @@ CUES = len(fields(Cues))
 
 @lru_cache(maxsize=1024)
 def describing_words(mention: str) -> frozenset[str]:
+    """The words of a mention, made singular, that say what a thing is or looks like."""
     return parse_mention(_THAT_GUY.sub("that one", mention)).content - _EMPTY_STEMS
 
 
 def points_back(mention: str) -> bool:
+    """Whether a mention has no description and no owner, as "it" and "the other one" have none."""
     return not describing_words(mention) and parse_mention(mention).owner in (None, "he", "she")
 
 
 def needs_context(mention: str) -> bool:
-    """It describes nothing, or has "one" in place of its noun."""
+    """Whether a mention points back, or has "one" in place of its noun."""
     return points_back(mention) or bool(_STAND_IN.search(mention.lower()))
 
 
 def warns_off(message: str) -> bool:
-    """What is named in "don't touch the knife" must not become the next "it"."""
+    """Whether a message has a word such as "don't" or "leave".
+
+    What is named in "don't touch the knife" must not become the next "it".
+    """
     return bool(_WARNS_OFF.search(clean(message).lower()))
 
 
 def with_kind(phrase: str, kind: str) -> str:
-    """ "The shiny one", among apples, is "the shiny apple"."""
+    """Put the noun `kind` for "one": among apples, "the shiny one" is "the shiny apple"."""
     return phrase if kind in map(singular, words(phrase)) else _STAND_IN.sub(kind, phrase, count=1)
 
 
 def read_cues(text: str, span: Span) -> Cues:
+    """Read the cues of the mention at `span` of the message `text`."""
     before, mention, after = (
         part.lower() for part in (text[: span[0]], text[span[0] : span[1]], text[span[1] :])
     )

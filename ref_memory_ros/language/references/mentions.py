@@ -27,7 +27,7 @@ _FUNCTION_WORDS = word_set(
 
 
 def read_mention(text: str, speaker: str = "") -> Mention:
-    """`parse_mention`, for a text that will not come again soon."""
+    """`parse_mention` without its cache, for a text that will not come again soon."""
     text = clean(text)
     lowered = text.lower()
     rest = _LEAD_IN.sub("", lowered, count=1)
@@ -54,6 +54,13 @@ _read_cached = lru_cache(maxsize=4096)(read_mention)
 
 
 def parse_mention(text: str, speaker: str = "") -> Mention:
-    """The speaker matters only to "my", so any other text is parsed once for all speakers."""
+    """Parse a referring expression, in which "my" stands for `speaker`.
+
+    The result is cached. The speaker matters only to "my", so any other text is parsed once for all
+    speakers.
+
+    Raises:
+        InputError: The text is no string, or is too long (LimitError).
+    """
     mention = _read_cached(text)
     return _read_cached(text, speaker) if speaker and mention.owner == "" else mention

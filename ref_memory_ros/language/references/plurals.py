@@ -21,15 +21,22 @@ _AFTER_HEAD = re.compile(
 
 @dataclass(frozen=True)
 class Plural:
+    """A parsed mention of several objects.
+
+    Attributes:
+        source: Where its members come from: they are `described` ("the red mugs"), were `discussed`
+            ("them"), are the `others` ("the rest"), or are `all` ("everything").
+        count: How many there are, if it says so.
+        phrase: What would be said of one member.
+    """
+
     source: Literal["described", "discussed", "others", "all"]
-    """Where its members come from."""
     count: int | None
     phrase: str
-    """What would be said of one member."""
 
 
 def parse_plural(text: str) -> Plural | None:
-    """None for a mention of one thing, such as "the one with two boats"."""
+    """Parse a mention of several things. None for one thing, such as "the one with two boats"."""
     phrase = re.sub(r"^(all|both|rest|the rest) of\b", r"\1", parse_mention(text).phrase)
     end = next((m.start() for m in _AFTER_HEAD.finditer(phrase) if m.start() > 4), len(phrase))
     head = words(phrase[:end])

@@ -14,6 +14,10 @@ _FORMS = [
 
 
 def split_print(phrase: str) -> tuple[str, str]:
-    """The words for the thing itself, and those on it: "the can" and "fanta". Else the phrase."""
+    """Split a lower-case phrase into the words for the thing, and the words printed on it.
+
+    "the can that says fanta" gives "the can" and "fanta". With no print, it gives the phrase and
+    "".
+    """
     found = next(filter(None, (form.fullmatch(phrase) for form in _FORMS)), None)
     return (found["thing"], found["print"]) if found else (phrase, "")

@@ -7,27 +7,33 @@ from functools import lru_cache
 
 @dataclass(frozen=True)
 class Description:
-    """ "The second red mug from the left, next to the box, not the big one" and its parts."""
+    """The parts of a phrase such as "the second red mug from the left, not the big one".
+
+    Attributes:
+        head: What is left when place and comparison are taken out; empty for "the one".
+        orders: Keys of ORDERS, such as "left" or "big". Two name a corner, as in "front left".
+        rank: How many come before it in that order.
+        relation: A key of RELATIONS, such as "beside" for "next to the box".
+        anchors: The other things in that relation: one, or two for "between".
+        excluded: What it is said not to be.
+        phrase: All of the words.
+    """
 
     head: str
-    """What is left when place and comparison are taken out; empty for "the one"."""
     orders: tuple[str, ...] = ()
-    """Keys of ORDERS. Two name a corner, as in "front left"."""
     rank: int = 0
-    """How many come before it in that order."""
     relation: str | None = None
-    """A key of RELATIONS."""
     anchors: tuple["Description", ...] = ()
     excluded: "Description | None" = None
     phrase: str = ""
-    """All of the words."""
 
     @property
     def is_plain(self) -> bool:
+        """Whether it has only a head, with no order, relation or exclusion."""
         return not (self.orders or self.relation or self.excluded)
 
     def parts(self) -> list["Description"]:
-        """Itself and every description inside it."""
+        """This description and every description inside it."""
         inner = [*self.anchors, *([self.excluded] if self.excluded else [])]
         return [self, *(part for each in inner for part in each.parts())]
 
@@ -95,7 +101,10 @@ _BODY_PART = re.compile(r"\b(?:with|has|its|his|her|their)\b")
 
 @lru_cache(maxsize=4096)
 def parse_description(phrase: str, depth: int = 0) -> Description:
-    """`phrase` is a Mention's. Whatever is not understood stays in the head."""
+    """Split a `Mention.phrase` into its parts. Whatever is not understood stays in the head.
+
+    `depth` counts the descriptions that this one lies inside, and limits the recursion.
+    """
     rest = _NON.sub(r"\2, not the \1 one", _NOT_A_PLACE.sub("", _SETTING.sub("", phrase)))
     excluded, relation = None, None
     anchors: tuple[Description, ...] = ()
