@@ -26,18 +26,42 @@ _TOO_LONG = f"That is too long for me. Please ask in at most {LONGEST_REQUEST} c
 
 
 class Conversation:
+    """Turns utterances, corrections and clicks into replies. Use it from one thread at a time.
+
+    It moves no arm itself: each reply says what to say, and what an arm may do. A *command* is a
+    request to fetch or to locate an object. The *latest* command is the one that "yes", "no, the
+    blue one" or a click is about, until a stop or `context_timeout_s` ends that.
+
+    Any method passes on the errors of `Session`, such as MemoryFileError.
+
+    Args:
+        session: The memory and the things in view. It also holds the state of the dialogue.
+    """
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._wording = Wording(session)
         self._state = session.dialogue
 
     def warm_up(self) -> None:
-        """Load and fit now what the first utterances would otherwise wait seconds for."""
+        """Load and fit now the models that the first utterances would otherwise wait for."""
         self._session.load_language_models()
         self._session.read("the mug")
 
     def respond(self, text: str, speaker: str = "") -> Reply:
-        """Read an utterance, and do what it asks of the memory."""
+        """Read an utterance, and do what it asks of the memory.
+
+        Args:
+            text: Anything that was said: a command, a correction, an answer, a name or small talk.
+            speaker: Who said it, which is whom "my" stands for. Empty if that is not known.
+
+        Returns:
+            What to say, and what an arm should do.
+
+        Raises:
+            InputError: The text is no string or has over 2,000 characters, or it would change a
+                name in a frozen memory.
+        """
         with self._session.study_log.line("utterance") as line:
             line.speaker = speaker = clean(speaker or "")
             line.text = text = clean(text)
@@ -84,21 +108,52 @@ class Conversation:
                 return replace(reply, say=say, halts=kind in ("stop", "cancel", "decline"))
 
     def stop(self) -> None:
-        """After this, no click or correction can set an arm going for an earlier command."""
+        """Note that the arm has been stopped, which ends the latest command and what "it" means.
+
+        After this, no click or correction can set an arm going for an earlier command. Only
+        "continue" can.
+        """
         with self._session.study_log.line("stop"):
             self._state.close_command()
             self._session.drop_focus()
             self._state.note_stop()
 
     def correct(self, object_id: int, grounding_id: int = 0, anew: bool = False) -> Reply:
-        """Teach what a command meant; 0 is the latest. Only the latest gets a new target."""
+        """Tell the robot which object a command should have meant.
+
+        Args:
+            object_id: The object that was meant.
+            grounding_id: The `id` of the command's answer, or 0 for the latest command.
+            anew: Matters only where an earlier correction has exchanged the IDs of look-alikes.
+                `object_id` then means the thing that has it now, and not the one that had it then.
+
+        Returns:
+            A reply with the command's own text and intent. It has a target only if the command is
+            the latest; correcting an older one only teaches.
+
+        Raises:
+            InputError: `grounding_id` is 0, and no command is the latest.
+            UnknownIdError: There is no such object, or no such command among the last 1,000.
+        """
         with self._session.study_log.line("correct") as line:
             return self._record(self._correct(object_id, grounding_id, anew), line)
 
     def click(self, point_m: Floats) -> Reply:
-        """Correct the latest command to the object at a point, given in the frame of its poses.
+        """Correct the latest command to the object at a point.
 
-        A thing there that was missed is added first, also when there is no command to correct.
+        A thing there that perception missed is added first, also when there is no command to
+        correct.
+
+        Args:
+            point_m: (x, y, z) in metres, in the frame of the positions of `Session.in_view`.
+
+        Returns:
+            The reply of `correct` or, with no command, one that gives the added object's ID.
+
+        Raises:
+            InputError: The point is not finite, nothing is there, or a known object is there and no
+                command is the latest.
+            LimitError: A thing has to be added, and the memory is full.
         """
         with self._session.study_log.line("click") as line:
             if (object_id := self._session.object_at(point_m)) is None:
@@ -113,6 +168,7 @@ class Conversation:
         return [each.id for each in self._session.in_view]
 
     def _record(self, reply: Reply, line: LogLine) -> Reply:
+        """Note in the dialogue's state what the reply asks of the arm, and fill in the log line."""
         if reply.intent.kind in ("stop", "chat"):
             return reply.noted_in(line)
         if reply.moves:
@@ -126,7 +182,7 @@ class Conversation:
         return reply.noted_in(line)
 
     def _resume(self, reply: Reply) -> Reply:
-        """The same object, if it is in view and sure now. The words are not grounded again."""
+        """Ask again for the stopped object, if it is in view and sure. Nothing is grounded anew."""
         stopped = self._state.stopped
         if stopped is None:
             return replace(reply, say=STOCK["resume"])
@@ -172,7 +228,7 @@ class Conversation:
         return replace(reply, say=self._wording.absence(answer))
 
     def _as_answer(self, reply: Reply) -> Reply | None:
-        """A bare description answers an open question if it picks one of the objects offered."""
+        """Take a bare description as the answer to an open question, if it picks one offered."""
         command = self._state.latest
         if not reply.intent.is_bare or command is None or command.object_id is not None:
             return None
@@ -209,7 +265,7 @@ class Conversation:
         return replace(reply, say=say, halts=kind != "confirm")
 
     def _is_a_change_of_mind(self, command: Command, reply: Reply, meant_id: int | None) -> bool:
-        """Nobody calls one thing both a box and a ball, or both red and blue."""
+        """Whether it is a new request: nobody calls one thing a box and a ball, or red and blue."""
         first, second = parse_mention(command.answer.text), parse_mention(reply.intent.mention)
         if not is_generic(first):
             return False
@@ -221,7 +277,7 @@ class Conversation:
         return is_other_kind and meant_id not in command.in_the_running(self._in_view)
 
     def _reject(self, command: Command, reply: Reply, offered: list[int]) -> None:
-        """The chosen object is not it or, if there is only a question, those that it offered."""
+        """Rule out the chosen object or, if there is only a question, those that it offered."""
         if command.object_id is None:
             command.rejected.update(offered)
             for each in offered if reply.speaker == command.speaker else []:
@@ -235,11 +291,12 @@ class Conversation:
         command.object_id = None
 
     def _corrected(self, reply: Reply, object_id: int) -> Reply:
-        """A correction, reported under the words that made it."""
+        """Correct the latest command, and report that under the words that made the correction."""
         corrected = self._correct(object_id, anew=True)
         return replace(corrected, text=reply.text, speaker=reply.speaker, intent=reply.intent)
 
     def _with_object(self, reply: Reply, object_id: int) -> Reply:
+        """Complete a reply whose object is known: say where it is, and set it as a target."""
         reply = replace(reply, object_id=object_id)
         seen = next((each for each in self._session.in_view if each.id == object_id), None)
         if seen is None:

@@ -16,6 +16,13 @@ _PAST_THE_NOUN = re.compile(
 
 
 def about_names(session: Session, reply: Reply) -> Reply:
+    """Carry out a `teach`, `forget` or `ask_name` intent, and give `reply` with what to say.
+
+    If it is not clear which object in view is meant, nothing changes and the reply says so.
+
+    Raises:
+        InputError: The new name names nothing, or a name would change in a frozen memory.
+    """
     kind, mention, name = reply.intent.kind, reply.intent.mention, reply.intent.name
     if kind == "forget" and name:
         return replace(reply, say=_forget(session, name, reply.speaker))

@@ -8,10 +8,19 @@ from ref_memory_ros.session import Session
 
 
 def narrow(command: Command, session: Session, text: str, speaker: str) -> int | None:
-    """Which object a follow-up such as "the blue one" or "the left one" means, if it is clear.
+    """Work out which object a follow-up such as "the blue one" or "the left one" means.
 
-    A place is read among the objects in the running first. Looks are read among all first, so
-    that "the red ball" is not forced onto one of two mugs.
+    A place is read first among the objects that the command may have meant. Looks are read among
+    all in view first, so that "the red ball" is not forced onto one of two mugs.
+
+    Args:
+        command: The command that is followed up.
+        session: Grounds the words, and learns nothing from them.
+        text: The follow-up's description.
+        speaker: Who said it.
+
+    Returns:
+        The object's ID, or None if it is not clear.
     """
     in_view = [each.id for each in session.in_view]
     running = command.in_the_running(in_view)

@@ -10,29 +10,41 @@ from ref_memory_ros.memory.study_log import LogLine
 
 @dataclass(frozen=True)
 class Reply:
+    """What comes of one turn: what the robot says, and what its arm should do.
+
+    Attributes:
+        text: The utterance. For a click or a correction by ID, that of the command corrected.
+        speaker: Who said it; empty if that is not known.
+        intent: How the utterance was read.
+        say: The robot's words; empty if it has nothing to say.
+        answer: The answer to the command that this turn gave, corrected, answered or resumed. A
+            correction does not change it, so read the outcome from `object_id`.
+        object_id: The object that was grounded, or that a correction chose. None if there is none.
+        corrected: Whether a correction or a confirmation chose `object_id`.
+        target: The object for an arm to fetch. It is set only if one was asked for, the robot is
+            sure which, and it is in view with a 3D position.
+        halts: Whether whatever the arm is doing for an earlier command should end.
+        resumes: Whether it asks again for what a stop cut short.
+    """
+
     text: str
     speaker: str
     intent: Intent
     say: str = ""
     answer: Answer | None = None
-    """That of the command which this turn gave, corrected or answered."""
     object_id: int | None = None
-    """The object that was grounded, or that a correction named."""
     corrected: bool = False
     target: SeenObject | None = None
-    """Set only when an arm may go for it: asked for, certain, in view and located."""
     halts: bool = False
-    """Whatever the arm is doing for an earlier command should end."""
     resumes: bool = False
-    """It asks again for what a stop cut short."""
 
     @property
     def moves(self) -> bool:
-        """It asks an arm to do something."""
+        """Whether it asks an arm to fetch a target, to release what it holds or to go home."""
         return self.target is not None or self.intent.kind in ("release", "home")
 
     def noted_in(self, line: LogLine) -> "Reply":
-        """Fill in a line of the study log. The words of small talk stay out of it."""
+        """Fill in a line of the study log, and give this reply. Small talk's words stay out."""
         line.speaker, line.text = self.speaker, "" if self.intent.kind == "chat" else self.text
         line.object_id, line.has_target = self.object_id, self.target is not None
         if self.answer:
