@@ -202,7 +202,9 @@ class Database:
             else:
                 self._expected = now
         if self._file_problem:
-            raise MemoryFileError(f"{self.name} {self._upset} Start again to use what is there.")
+            raise MemoryFileError(
+                f"{self.name} {self._file_problem} Start again to use what is there."
+            )
 
     def _rescue(self) -> str:
         rescued = Path(f"{self.file}.rescued-{time.strftime('%Y%m%d-%H%M%S')}")
