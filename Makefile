@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 BUILD_INPUTS := pyproject.toml setup.py CMakeLists.txt package.xml \
 	$(wildcard msg/* srv/* action/* config/* launch/*.py scripts/* compat/*/*/*)
+# test/conftest.py chooses the number of workers and the order of the files.
+PYTEST := test/isolated $(BIN)/python -m pytest -n auto --dist loadfile --no-loadscope-reorder
 
 # .venv has ROS as wheels, which must not mix with a sourced install.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH PYTHONPATH ROS_DISTRO _ROS_WHEELS_BOOTSTRAP_COMPLETE
@@ -11,7 +13,7 @@ LIBRARIES := libosmesa6 libgl1 libglib2.0-0
 HAS_LIBRARIES := from ctypes.util import find_library as has; \
 	raise SystemExit(not ((has("OSMesa") or has("EGL")) and has("GL") and has("glib-2.0")))
 
-.PHONY: libraries setup demo test lint
+.PHONY: libraries setup demo test test-quick lint
 
 libraries:
 	@$(PYTHON) -c '$(HAS_LIBRARIES)' || { \
@@ -27,15 +29,22 @@ setup: libraries .venv/installed
 demo: setup
 	$(BIN)/ref-memory demo $(ARGS)
 
-test: setup
-	$(BIN)/ref-memory download --detector detr --speech --benchmarks
-	test/isolated $(BIN)/python -m pytest $(ARGS)
+test: libraries .venv/test-models
+	$(PYTEST) $(ARGS)
+
+test-quick: libraries .venv/test-models
+	$(PYTEST) -m "quick or not slow" $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# The tests have no network. These two sources say which models there are to fetch.
+.venv/test-models: .venv/installed ref_memory_ros/models/revisions.py ref_memory_ros/cli/offline.py
+	$(BIN)/ref-memory download --detector detr --speech --benchmarks
+	touch $@
 
 # `pip install -e` would hide the generated messages. The .pth file has its effect: .venv runs the
 # checkout's Python, and finds the messages in the install.

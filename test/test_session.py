@@ -8,7 +8,7 @@ import skimage.data
 from rendering import BLUE, RED, ball, box, render
 from scenes import BLUE_BOX, GREEN_CAN, RED_BALL, TABLE, YELLOW_BALL, in_camera, look
 
-from ref_memory_ros.core.errors import InputError, SettingsError, UnknownIdError
+from ref_memory_ros.core.errors import InputError, ModelError, SettingsError, UnknownIdError
 from ref_memory_ros.session import Session
 
 
@@ -156,6 +156,15 @@ def test_a_misspelt_or_out_of_range_setting_is_named(tmp_path):
     with pytest.raises(SettingsError, match="'act_probability' is 2"):
         Session.open(tmp_path / "memory.db", act_probability=2)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("setting", ["segmenter_weights", "identity_weights"])
+def test_weights_that_are_not_there_fail_with_the_remedy(tmp_path, setting):
+    with (
+        pytest.raises(ModelError, match=setting),
+        Session.open(None, **{setting: str(tmp_path / "missing")}) as session,
+    ):
+        look(session)
 
 
 def test_a_region_with_no_depth_keeps_its_object_without_a_position():

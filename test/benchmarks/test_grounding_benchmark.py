@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from evaluation.episode_folders import game, games, keep_caches_in, run, turn, write
+from episode_folders import game, games, keep_caches_in, run, turn, write
 from PIL import Image
 
 from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
@@ -19,6 +19,8 @@ from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.grounding.types import Scores
 from ref_memory_ros.grounding.weights import shipped_weights
 from ref_memory_ros.training.grounding.fusion import fit_fusion
+
+pytestmark = pytest.mark.slow
 
 
 def ship_as_fitted_on(ids, monkeypatch):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from evaluation.episode_folders import keep_caches_in, run, text_scenes, write
+from episode_folders import keep_caches_in, run, text_scenes, write
 
 from ref_memory_ros.benchmarks.common.episodes import Episode
 from ref_memory_ros.benchmarks.grounding.hard_split import head_noun, split
@@ -50,6 +50,7 @@ def test_too_few_scenes_are_refused():
         split(SCENES[:2], 0)
 
 
+@pytest.mark.slow
 def test_the_command_scores_both_splits(tmp_path, monkeypatch, capsys):
     keep_caches_in(tmp_path, monkeypatch)
     command = ["benchmark", "hard", "--text", write(tmp_path / "texts", text_scenes())]

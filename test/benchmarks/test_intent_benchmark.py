@@ -1,7 +1,8 @@
 import json
 from typing import get_args
 
-from typer.testing import CliRunner
+import pytest
+from commands import run
 
 from ref_memory_ros.benchmarks.intents.benchmark import (
     SPLITS,
@@ -9,7 +10,6 @@ from ref_memory_ros.benchmarks.intents.benchmark import (
     read_utterances,
     score,
 )
-from ref_memory_ros.cli.main import app
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.language.intent import Kind
 from ref_memory_ros.language.parser import reader_for
@@ -34,7 +34,18 @@ def test_small_talk_read_as_a_request_counts_as_a_false_pick():
     }
 
 
-def test_only_development_misses_are_listed():
-    result = CliRunner().invoke(app, ["benchmark", "intents", "--misses", "--json"])
-    listed = {miss["text"] for miss in json.loads(result.stdout)["development_misses"]}
-    assert listed <= {line.text for line in read_utterances("development")}
+@pytest.fixture(scope="module")
+def figures():
+    return json.loads(run("benchmark", "intents", "--misses", "--json"))
+
+
+def test_the_shipped_parser_reads_the_test_set_and_no_harmless_line_starts_a_pick(figures):
+    assert figures["test_accuracy"] >= 0.94
+    assert figures["test_declines_and_chat"] > 40 and figures["test_false_picks"] == 0
+
+
+def test_all_development_misses_are_listed_and_no_others(figures):
+    listed = [miss["text"] for miss in figures["development_misses"]]
+    right = round(figures["development_accuracy"] * figures["development_utterances"])
+    assert len(listed) == figures["development_utterances"] - right
+    assert set(listed) <= {line.text for line in read_utterances("development")}

@@ -7,6 +7,8 @@ from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.session import Session
 from ref_memory_ros.sim.generated import make_item
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("cached_simulator")]
+
 ITEMS = [make_item("can", "red"), make_item("ball", "yellow")]
 
 

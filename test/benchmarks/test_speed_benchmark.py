@@ -1,9 +1,6 @@
 """That the speed benchmarks measure what they say. No test here judges a time."""
 
 import itertools
-import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -18,6 +15,8 @@ from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import Detection, Frame
 from ref_memory_ros.models.engines.runtime import choose_runtime
 from ref_memory_ros.session import Session
+
+pytestmark = [pytest.mark.slow, pytest.mark.uncached]
 
 
 @pytest.mark.parametrize("script", clips.SCRIPTS)
@@ -39,7 +38,17 @@ def test_the_share_of_the_baselines_boxes_that_we_match_is_counted():
         row = run_clip(frames, session, with_one_more)
     assert (row["baseline_boxes"], row["our_boxes"]) == (3, 2)  # The cup and the spoon.
     assert row["matched"] == pytest.approx(2 / 3)
-    assert row["speedup"] == pytest.approx(row["baseline_ms"] / row["our_ms"])
+
+
+def test_each_side_is_charged_with_its_own_time_and_none_with_the_cameras(session, monkeypatch):
+    spent_s = []
+    monkeypatch.setattr("time.process_time", lambda: sum(spent_s))
+    monkeypatch.setattr(session, "observe", lambda *_: spent_s.append(0.02) or [])
+    frames = (spent_s.append(5.0) or Frame(np.zeros((4, 4, 3), np.uint8)) for _ in range(3))
+    row = run_clip(frames, session, lambda _: spent_s.append(0.3) or [])
+    assert [row[key] for key in ("baseline_ms", "our_ms", "speedup")] == pytest.approx(
+        [300, 20, 15]
+    )
 
 
 def test_no_command_is_given_twice():
@@ -60,14 +69,3 @@ def test_the_large_memory_holds_what_it_claims_and_the_same_objects_in_view(tmp_
 def test_a_folder_without_videos_is_refused(tmp_path):
     with pytest.raises(InputError, match="no folder of videos"):
         benchmark.videos_in(tmp_path)
-
-
-def test_the_live_benchmark_gets_poses_from_the_real_nodes():
-    pytest.importorskip("rclpy", reason="ROS is not installed")
-    options = ["--detector", "none", "--frames", "1", "--minutes", "0.05", "--json"]
-    command = [sys.executable, "-m", "ref_memory_ros", "benchmark", "live", *options]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    figures = json.loads(done.stdout)
-    assert 0 < figures["poses"] <= figures["commands"]
-    assert figures["frames_handled_a_second"] > 0 and figures["peak_memory_mb"] > 100

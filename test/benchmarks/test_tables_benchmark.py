@@ -1,6 +1,7 @@
 """The benchmark on real tables, played on simulated ones."""
 
 import json
+from functools import cache
 
 import numpy as np
 import pytest
@@ -12,31 +13,42 @@ from ref_memory_ros.core.geometry import box_of
 from ref_memory_ros.sim.generated import make_item
 from ref_memory_ros.sim.world import World
 
+pytestmark = pytest.mark.slow
+
 THINGS = [("mug", "red"), ("mug", "blue"), ("ball", "yellow"), ("box", "green")]
+ITEMS = [make_item(*each) for each in THINGS]
+
+
+@cache
+def tables():
+    """The frames and masks of three tables. The last has lost a thing."""
+    shots = []
+    with World(ITEMS, depth_noise_m=0.002) as world:
+        for number in range(3):
+            if number == 2:
+                world.hide(ITEMS[2].name)
+            world.shuffle()
+            shots.append((world.frame(), world.masks()))
+    return shots
 
 
 def write_tables(folder, mislabel):
-    """Three tables. The last has lost a thing, and with `mislabel` its mugs have changed names."""
-    items, lines = [make_item(*each) for each in THINGS], []
-    with World(items, depth_noise_m=0.002) as world:
-        for number in range(3):
-            if number == 2:
-                world.hide(items[2].name)
-            world.shuffle()
-            frame, masks = world.frame(), world.masks()
-            if number == 2 and mislabel:
-                masks |= {"red_mug": masks["blue_mug"], "blue_mug": masks["red_mug"]}
-            Image.fromarray(frame.rgb).save(folder / f"{number}.jpg", quality=95)
-            depth_mm = np.nan_to_num(1000 * frame.depth_m).astype(np.uint16)
-            Image.fromarray(depth_mm).save(folder / f"{number}.png")
-            objects = [
-                {"name": item.name, "category": kind, "colour": colour, "one_of_a_kind": True}
-                | {"box": box_of(masks[item.name])}
-                for item, (kind, colour) in zip(items, THINGS, strict=True)
-                if item.name in masks
-            ]
-            line = {"rgb": f"{number}.jpg", "depth": f"{number}.png" if number else None}
-            lines.append(line | {"intrinsics": frame.intrinsics._asdict(), "objects": objects})
+    """With `mislabel`, the mugs of the last table have changed names."""
+    lines = []
+    for number, (frame, masks) in enumerate(tables()):
+        if number == 2 and mislabel:
+            masks = masks | {"red_mug": masks["blue_mug"], "blue_mug": masks["red_mug"]}
+        Image.fromarray(frame.rgb).save(folder / f"{number}.jpg", quality=95)
+        depth_mm = np.nan_to_num(1000 * frame.depth_m).astype(np.uint16)
+        Image.fromarray(depth_mm).save(folder / f"{number}.png")
+        objects = [
+            {"name": item.name, "category": kind, "colour": colour, "one_of_a_kind": True}
+            | {"box": box_of(masks[item.name])}
+            for item, (kind, colour) in zip(ITEMS, THINGS, strict=True)
+            if item.name in masks
+        ]
+        line = {"rgb": f"{number}.jpg", "depth": f"{number}.png" if number else None}
+        lines.append(line | {"intrinsics": frame.intrinsics._asdict(), "objects": objects})
     (folder / "frames.jsonl").write_text("\n".join(map(json.dumps, lines)))
 
 

@@ -2,14 +2,6 @@
 
 import pytest
 from scenes import TABLE, look
-from test_conversation import Robot
-
-
-@pytest.fixture
-def robot():
-    robot = Robot()
-    with robot.session:
-        yield robot
 
 
 def test_continue_goes_for_the_corrected_object_again_and_it_can_still_be_corrected(robot):

@@ -1,35 +1,11 @@
 import numpy as np
 import pytest
 import skimage.data
-from scenes import BLUE_BOX, GREEN_CAN, TABLE, look
+from scenes import BLUE_BOX, GREEN_CAN, look
 
 from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.core.errors import InputError, UnknownIdError
-from ref_memory_ros.core.settings.session import Settings
-from ref_memory_ros.models.loader import Models
 from ref_memory_ros.session import Session
-
-
-class Robot:
-    def __init__(self):
-        self.now_s = 1000.0
-        settings = Settings(detector="none")
-        self.session = Session(None, settings, Models(settings), clock=lambda: self.now_s)
-        self.talk = Conversation(self.session)
-        self.ball, self.box, self.can = look(self.session, *TABLE)
-
-    def center(self, object_id):
-        return next(each.solid.center_m for each in self.session.in_view if each.id == object_id)
-
-    def memory(self):
-        return [self.session.expressions(each) for each in (self.ball, self.box, self.can)]
-
-
-@pytest.fixture
-def robot():
-    robot = Robot()
-    with robot.session:
-        yield robot
 
 
 @pytest.mark.parametrize("text", ["Pick up the blue box, please!", "BLUE BOX", "get me the box"])

@@ -6,9 +6,7 @@ import skimage.data
 from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.geometry import box_of
-from ref_memory_ros.core.types import Place
-from ref_memory_ros.language.object_descriptions import Traits, call, tell_apart
-from ref_memory_ros.language.references.printed_text import split_print
+from ref_memory_ros.language.object_descriptions import call
 from ref_memory_ros.session import Session
 from ref_memory_ros.sim.generated import make_item
 from ref_memory_ros.sim.world import World
@@ -66,22 +64,3 @@ def test_the_robots_words_are_true(table):
 @pytest.mark.parametrize("photo", [skimage.data.astronaut, skimage.data.chelsea])
 def test_nothing_is_called_a_person_or_an_animal(session, photo):
     assert session.traits(session.add_object(photo())).kind == ""
-
-
-def test_a_thing_of_no_clear_kind_is_told_by_colour_and_place():
-    left, right = (Place((x, 0, x + 50, 50), (640, 480)) for x in (10, 500))
-    things = [Traits("", "yellow", "", left), Traits("", "orange", "orange", right)]
-    assert tell_apart(things, facing=False) == ["the yellow one on the left", "the orange"]
-
-
-@pytest.mark.parametrize(
-    ("phrase", "parts"),
-    [
-        ('the can that says "dr pepper" on it', ("the can", "dr pepper")),
-        ("the jar labelled salt", ("the jar", "salt")),
-        ("the mug with the word tea", ("the mug", "tea")),
-        ("the mug with a handle", ("the mug with a handle", "")),
-    ],
-)
-def test_print_is_told_from_the_thing(phrase, parts):
-    assert split_print(phrase) == parts

@@ -21,6 +21,7 @@ def world():
         yield made
 
 
+@pytest.mark.slow
 def test_a_gripped_mug_keeps_its_id_and_the_gripper_gets_none(session, world):
     mug, settings, link = next(iter(world.items)), PickSettings(), SimulatedLink(world)
     picker = Picker(BaxterArm(link, link, settings), link, settings)

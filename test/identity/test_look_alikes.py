@@ -1,11 +1,14 @@
 """Things that differ in pattern only, and things whose sides differ, in the simulator."""
 
 import numpy as np
+import pytest
 
 from ref_memory_ros.session import Session
 from ref_memory_ros.sim.demo_table import MUG_PATTERNS
 from ref_memory_ros.sim.generated import make_item, twin_of
 from ref_memory_ros.sim.world import World
+
+pytestmark = pytest.mark.slow
 
 MUGS = [make_item("mug", "blue", pattern) for pattern in MUG_PATTERNS]
 

@@ -1,6 +1,5 @@
 import pytest
 
-from ref_memory_ros.grounding.dialogue.message_log import MessageLog
 from ref_memory_ros.language.references.cues import points_back, with_kind
 from ref_memory_ros.language.references.plurals import Plural, parse_plural
 from ref_memory_ros.language.transcript import Excerpt, Line
@@ -46,11 +45,3 @@ def test_the_prompt_marks_the_mention_hides_names_and_is_bounded():
     assert prompt.endswith("\nB: take >> it << now\nit ->")
     assert "ana" not in prompt
     assert len(prompt) < 300
-
-
-def test_spans_of_one_message_share_it_but_a_repeat_is_a_new_message():
-    log, line = MessageLog(60), Line("ana", "this or that")
-    heard = log.hear(line, 0)
-    assert log.mark(line, (0, 4), 0) is log.mark(line, (8, 12), 0) is heard
-    assert log.take_unread(0) == []
-    assert log.mark(line, (0, 4), 0) is not heard

@@ -12,7 +12,10 @@ from ref_memory_ros.manipulation.outcome import PickCode, PickResult, Stage
 from ref_memory_ros.manipulation.sighting import Look, Sighting
 from ref_memory_ros.sim.placement import TablePose
 
+pytestmark = pytest.mark.slow
 
+
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("name", "side"), [(MUG, "left"), (CAN, "right"), (BOX, "right"), (BALL, "left")]
 )
@@ -115,6 +118,7 @@ def test_it_does_not_descend_when_the_camera_has_frozen(rig: Rig) -> None:
     assert (result.code, result.stage) == (PickCode.STALE_POSE, Stage.LOOK)
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("stamp_s", [-60.0, 1.7e9, float("nan")])
 def test_a_stale_pose_moves_nothing(rig: Rig, stamp_s: float) -> None:
     sighting = rig.look_at(MUG)()
@@ -139,6 +143,7 @@ def test_cancel_halts_the_arm_and_a_later_pick_works(rig: Rig) -> None:
     assert rig.world.lifted() == [BOX]
 
 
+@pytest.mark.quick
 def test_cancel_keeps_the_grip(rig: Rig) -> None:
     rig.during(Stage.LIFT, rig.cancel, after_s=0.7)
     result = rig.pick(MUG)
@@ -211,6 +216,7 @@ def test_an_emergency_stop_ends_the_pick_for_good(rig: Rig) -> None:
     assert rig.pick(MUG).ok
 
 
+@pytest.mark.quick
 def test_a_robot_that_goes_silent_in_mid_move_ends_the_pick(rig: Rig) -> None:
     rig.during(Stage.APPROACH, lambda: setattr(rig.link, "connected", False), after_s=0.5)
     result = rig.pick(MUG)

@@ -10,6 +10,8 @@ from ref_memory_ros.manipulation.outcome import PickCode, Stage
 from ref_memory_ros.manipulation.pick import Picker
 from ref_memory_ros.perception.proposals import propose
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("stage", "after_s"), [(Stage.DESCEND, 1.0), (Stage.CLOSE, 0.0)])
 def test_after_a_stop_the_arm_is_no_object_and_goes_home_empty(

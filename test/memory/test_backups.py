@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import tracemalloc
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -82,7 +83,9 @@ def test_another_programs_own_edit_is_no_fault(path):
     assert said_of_the_ball(path)[-2:] == ["Tom", "Dick"]
 
 
-def test_forgetting_says_so_if_a_reader_keeps_the_words_in_the_file(path):
+def test_forgetting_says_so_if_a_reader_keeps_the_words_in_the_file(path, monkeypatch):
+    # SQLite would wait five seconds for the reader, at each try.
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, timeout=0.05))
     with Session.open(path) as session:
         session.name(1, "Rumpelstiltskin", "zed")
         with closing(sqlite3.connect(path, isolation_level=None)) as reader:

@@ -18,6 +18,8 @@ from ref_memory_ros.models.engines.runtime import choose_runtime
 from ref_memory_ros.models.hub import loading
 from ref_memory_ros.session import Session
 
+pytestmark = [pytest.mark.slow, pytest.mark.uncached]
+
 RED_PICTURE = np.full((120, 200, 3), (255, 0, 0), np.uint8)
 
 

@@ -20,6 +20,8 @@ from ref_memory_ros.models.loader import Models
 from ref_memory_ros.models.segmenter.sam import Sam
 from ref_memory_ros.session import Session
 
+pytestmark = [pytest.mark.slow, pytest.mark.uncached]
+
 PICTURES = [skimage.data.coffee(), skimage.data.chelsea()[100:160, 120:200]]
 TEXTS = ["mug", "My Tea Mug", "the striped 杯子, second from the left " * 12]
 choose = runtime._choose.__wrapped__

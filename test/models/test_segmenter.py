@@ -1,5 +1,6 @@
 """What the segmenter makes of ray-cast tables, which are like none that it was trained on."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -27,6 +28,8 @@ from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.types import Detection
 from ref_memory_ros.perception.proposals import propose
 
+pytestmark = [pytest.mark.slow, pytest.mark.uncached]
+
 CARTON = box(-0.15, 0.02, (0.1, 0.06, 0.12), yaw_deg=25)
 CAN = cylinder(0.02, 0.08, 0.065, 0.1)
 
@@ -49,9 +52,13 @@ def test_an_empty_table_has_nothing_on_it():
     assert_finds(render([], noise_m=0.004))
 
 
-@pytest.mark.parametrize("noise_m", [0.0, 0.002])
-@pytest.mark.parametrize("pitch_deg", [30, 45, 70, 90])
-@pytest.mark.parametrize("side_m", [0.045, missed(0.03, reason="a 12-pixel cube scores too low")])
+@pytest.mark.parametrize(
+    ("side_m", "pitch_deg", "noise_m"),
+    [
+        *itertools.product([0.045], [30, 45, 70, 90], [0.0, 0.002]),
+        missed(0.03, 70, 0.002, reason="a 12-pixel cube scores too low"),
+    ],
+)
 def test_things_a_finger_apart_are_found_one_by_one(side_m, pitch_deg, noise_m):
     things = [
         box(-0.1, 0, (0.06, 0.06, 0.06), RED),

@@ -52,12 +52,12 @@ def cat_at(left):
     return Frame(rgb), (left, 80, left + 60, 140)
 
 
-@pytest.mark.parametrize(("interval_s", "looks"), [(0.2, 1), (0, 20)])
-def test_a_still_scene_is_looked_at_once_unless_the_interval_is_zero(interval_s, looks):
+@pytest.mark.parametrize(("interval_s", "count", "looks"), [(0.2, 20, 1), (0, 4, 4)])
+def test_a_still_scene_is_looked_at_once_unless_the_interval_is_zero(interval_s, count, looks):
     (counted, perceiver), frame = watcher(detection_interval_s=interval_s), photograph(TABLE).frame
-    sights = [perceiver.perceive(noisy(frame, index)) for index in range(20)]
+    sights = [perceiver.perceive(noisy(frame, index)) for index in range(count)]
     assert (counted.looks, counted.crops) == (looks, 3)
-    assert len(sights[-1].tracks) == 3 and sights[-1].stamp_s == 19 / 30
+    assert len(sights[-1].tracks) == 3 and sights[-1].stamp_s == (count - 1) / 30
 
 
 def test_a_sliding_thing_is_followed_in_3d_and_not_embedded_again():

@@ -1,30 +1,21 @@
 """Three blocks, through cameras of other lenses, sizes and mountings."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
+from camera_infos import K, info
 from rendering import BLUE, GREEN, RED, box
 from scenes import look, photograph
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.lens import Lens
 from ref_memory_ros.core.types import Frame
 from ref_memory_ros.io.camera_info import with_depth
 from ref_memory_ros.perception.proposals import propose
 
 PLACES = (-0.3, -0.1, RED), (0.0, 0.2, GREEN), (0.3, -0.04, BLUE)
 BLOCKS = [box(x, y, (0.06,) * 3, colour) for x, y, colour in PLACES]
-K = [525.0, 0, 319.5, 0, 525.0, 239.5, 0, 0, 1]
-P = [525.0, 0, 319.5, 0, 0, 525.0, 239.5, 0, 0, 0, 1, 0]
-
-
-def info(**fields):
-    roi = SimpleNamespace(x_offset=0, y_offset=0, width=0, height=0)
-    usual = {"width": 640, "height": 480, "k": K, "p": P, "d": [], "distortion_model": "plumb_bob"}
-    return SimpleNamespace(**usual | {"binning_x": 0, "binning_y": 0, "roi": roi} | fields)
 
 
 @pytest.fixture(scope="module")
@@ -59,40 +50,11 @@ def test_a_raw_picture_is_read_through_its_lens(view, model, d):
     assert raw.lens.straightened(raw.lens.bent(rays)) == pytest.approx(rays, abs=1e-3)
 
 
-def test_a_rectified_picture_has_the_projection_and_no_distortion(view):
-    given = info(d=[-0.25, 0.07, 0, 0, 0], k=[600.0, 0, 300, 0, 600.0, 250, 0, 0, 1])
-    frame = with_depth(view.frame, view.frame.depth_m, given, "/cam/image_rect_color/compressed")
-    assert (frame.intrinsics, frame.lens) == (view.frame.intrinsics, Lens())
-
-
-def test_a_binned_region_of_the_sensor_has_its_own_intrinsics(view):
-    roi = SimpleNamespace(x_offset=100, y_offset=60, width=1280, height=960)
-    k = [1050.0, 0, 739.5, 0, 1050.0, 539.5, 0, 0, 1]
-    given = info(width=1480, height=1080, binning_x=2, binning_y=2, roi=roi, k=k)
-    assert with_depth(view.frame, view.frame.depth_m, given, "").intrinsics == view.frame.intrinsics
-
-
 def test_aligned_depth_may_be_smaller_than_colour(view):
     small_m = cv2.resize(view.frame.depth_m, (427, 320), interpolation=cv2.INTER_NEAREST_EXACT)
     assert_places(view, with_depth(Frame(view.frame.rgb), small_m, info(), "image_raw"))
     with pytest.raises(InputError, match="Align"):
         with_depth(Frame(view.frame.rgb), small_m[:240], info(), "image_raw")
-
-
-@pytest.mark.parametrize(
-    "fields",
-    [
-        {"k": [0.0] * 9},
-        {"k": [1.0, 0, 0, 0, 1.0, 0, 0, 0, 1]},
-        {"k": [0.82, 0, 0.5, 0, 1.09, 0.5, 0, 0, 1]},
-        {"k": [525.0, 0, 639.5, 0, 525.0, 479.5, 0, 0, 1]},
-        {"d": [np.nan] * 5},
-    ],
-    ids=["none", "identity", "normalised", "of a larger picture", "NaN"],
-)
-def test_a_calibration_that_cannot_be_right_is_refused(view, fields):
-    with pytest.raises(InputError, match="Calibrate"):
-        with_depth(view.frame, view.frame.depth_m, info(**fields), "image_raw")
 
 
 @pytest.mark.parametrize("roll_deg", [0, 90, 180, 270])

@@ -150,6 +150,7 @@ def test_only_a_partly_hidden_thing_is_occluded():
     assert [each.occluded for each in by_column] == [True, False, True]
 
 
+@pytest.mark.uncached
 def test_the_same_frame_gives_the_same_answer_and_is_left_unchanged():
     frame = render([CARTON, CAN], noise_m=0.003).frame
     frame.rgb.flags.writeable = frame.depth_m.flags.writeable = False

@@ -11,6 +11,8 @@ from ref_memory_ros.sim.generated import KINDS, generate_items, make_item
 from ref_memory_ros.sim.scans import load_scans
 from ref_memory_ros.sim.world import World
 
+pytestmark = pytest.mark.slow
+
 
 def write_scan(folder: Path, scale: float = 1.0) -> None:
     """A blue can that stands away from its file's origin."""

@@ -1,14 +1,14 @@
+import mujoco
 import numpy as np
 import pytest
 
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.pick_settings import PickSettings, Side
-from ref_memory_ros.sim.robot_model import finger_gaps_m
 from ref_memory_ros.sim.world import World
 
 
 @pytest.fixture
-def world() -> World:
+def world(cached_simulator: None) -> World:
     return World([])
 
 
@@ -60,10 +60,24 @@ def test_the_gripper_needs_calibration_and_speaks_percent(world: World) -> None:
     assert state.missed and not state.gripping and state.command_sequence == 7
 
 
-def test_the_default_settings_describe_the_default_fingers() -> None:
-    settings = PickSettings()
-    gaps_m = settings.gripper_closed_m, settings.gripper_open_m
-    assert finger_gaps_m(4) == pytest.approx(gaps_m, abs=0.0002)
+def pad_gap_m(world: World) -> float:
+    """The distance between the boxes that the left hand's fingertips collide as."""
+    model, data = world._model, world._data
+    pads = [model.body(f"l_gripper_{finger}_finger_tip").geomadr[0] for finger in "lr"]
+    assert (model.geom_type[pads] == mujoco.mjtGeom.mjGEOM_BOX).all()
+    apart_m = np.linalg.norm(np.subtract(*data.geom_xpos[pads]))
+    return float(apart_m - model.geom_size[pads, 1].sum())
+
+
+def test_the_default_settings_describe_the_default_fingers(world: World) -> None:
+    settings, gripper = PickSettings(), world.robot.limbs["left"].gripper
+    for command, gap_m in (
+        ("calibrate", settings.gripper_open_m),
+        ("grip", settings.gripper_closed_m),
+    ):
+        gripper.command(command, {})
+        world.step(1.5)
+        assert pad_gap_m(world) == pytest.approx(gap_m, abs=0.0002)
 
 
 def test_bad_commands_never_reach_the_physics(world: World) -> None:

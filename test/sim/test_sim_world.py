@@ -13,12 +13,15 @@ from ref_memory_ros.sim.placement import TablePose, gap_m
 from ref_memory_ros.sim.room import TABLE_Z_M
 from ref_memory_ros.sim.world import World
 
+pytestmark = pytest.mark.slow
+
+ITEMS = generate_items(1)
 SPARE = make_item("ball", "pink", label="NEW")
 
 
 @pytest.fixture
-def world() -> Iterator[World]:
-    with World(generate_items(1), seed=1, spares=[SPARE]) as made:
+def world(cached_simulator: None) -> Iterator[World]:
+    with World(ITEMS, seed=1, spares=[SPARE]) as made:
         yield made
 
 

@@ -11,6 +11,8 @@ from ref_memory_ros.speech.interfaces import Transcript
 from ref_memory_ros.speech.recogniser import spoken_words
 from ref_memory_ros.speech.streaming import StreamingListener
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["my tea mug", "the wobbler"]
 TIME_S = np.arange(2 * RATE_HZ) / RATE_HZ
 NOISES = {

@@ -13,6 +13,9 @@ from ref_memory_ros.cli.main import app
 from ref_memory_ros.core.errors import InputError
 
 # An ALSA device that plays a file as its input. It keeps no time, so it is read as fast as can be.
+
+pytestmark = pytest.mark.slow
+
 ALSA = """pcm.recorded {{
   type file
   slave.pcm {{ type null }}

@@ -56,7 +56,7 @@ def text_scenes(count=60):
 
 
 def keep_caches_in(folder, monkeypatch):
-    for module in ("evaluation.cache", "training.roy.trainer"):
+    for module in ("benchmarks.common.embedding_cache", "training.roy.trainer"):
         monkeypatch.setattr(f"ref_memory_ros.{module}.default_cache", lambda: folder)
 
 

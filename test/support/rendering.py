@@ -3,7 +3,9 @@
 The world's origin is the middle of the table top; z points up and the camera looks along +y.
 """
 
+import pickle
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -104,6 +106,27 @@ class View:
         return tuple(map(float, (columns.min(), rows.min(), columns.max() + 1, rows.max() + 1)))
 
 
+@lru_cache(maxsize=32)
+def _cast(pickled):
+    """The depth and the shape at each pixel. Pickled, the arguments are compared by value."""
+    shapes, pose, intrinsics, size = pickle.loads(pickled)
+    rows, columns = np.indices(size[::-1]).reshape(2, -1)
+    x, y = (columns - intrinsics.cx) / intrinsics.fx, (rows - intrinsics.cy) / intrinsics.fy
+    rays = np.column_stack([x, y, np.ones_like(x)]) @ pose[:3, :3].T
+
+    depth, owner = np.full(len(rays), np.inf), np.full(len(rays), -1)
+    directions = rays / np.linalg.norm(rays, axis=1, keepdims=True)
+    for index, shape in enumerate(shapes):
+        offset = shape.center - pose[:3, 3]
+        miss_squared = offset @ offset - np.square(directions @ offset)
+        near = np.flatnonzero(miss_squared <= shape.size @ shape.size / 4)
+        hit = shape.hit(pose[:3, 3], rays[near])
+        wins = hit < depth[near]
+        depth[near[wins]], owner[near[wins]] = hit[wins], index
+    depth[owner < 0] = np.nan
+    return depth, owner
+
+
 def render(
     shapes,
     *,
@@ -122,21 +145,8 @@ def render(
     turn = Rotation.from_euler("XZ", [-90 - pitch_deg, roll_deg], degrees=True).as_matrix()
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = turn, -distance_m * turn[:, 2]
-    rows, columns = np.indices((height, width)).reshape(2, -1)
-    x, y = (columns - intrinsics.cx) / focal, (rows - intrinsics.cy) / focal
-    rays = np.column_stack([x, y, np.ones_like(x)]) @ turn.T
-
     shapes = [*shapes, *room]
-    depth, owner = np.full(len(rays), np.inf), np.full(len(rays), -1)
-    directions = rays / np.linalg.norm(rays, axis=1, keepdims=True)
-    for index, shape in enumerate(shapes):
-        offset = shape.center - pose[:3, 3]
-        miss_squared = offset @ offset - np.square(directions @ offset)
-        near = np.flatnonzero(miss_squared <= shape.size @ shape.size / 4)
-        hit = shape.hit(pose[:3, 3], rays[near])
-        wins = hit < depth[near]
-        depth[near[wins]], owner[near[wins]] = hit[wins], index
-    depth[owner < 0] = np.nan
+    depth, owner = map(np.copy, _cast(pickle.dumps((shapes, pose, intrinsics, size))))
     depth += np.random.default_rng(seed).normal(size=depth.shape) * noise_m * np.square(depth)
     colors = np.array([*(shape.color for shape in shapes), (0, 0, 0)], np.uint8)
     rgb = colors[owner].reshape(height, width, 3)

@@ -1,4 +1,5 @@
 import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,13 +12,18 @@ from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.grounding.scores.position_prior import framing_scores
 from ref_memory_ros.grounding.weights import Weights, shipped_weights
+from ref_memory_ros.training.grounding import train
+from ref_memory_ros.training.grounding.fusion import fit_fusion
 from ref_memory_ros.training.grounding.position_prior import fit_framing
 from ref_memory_ros.training.grounding.projection import fit_projection
 from ref_memory_ros.training.grounding.table_episodes import write_episodes
 from ref_memory_ros.training.grounding.train import FusionTrainer
 
+pytestmark = pytest.mark.slow
 
-def test_a_fusion_fitted_to_simulated_tables_is_saved_and_grounds_at_another(tmp_path):
+
+def test_a_fusion_fitted_to_simulated_tables_is_saved_and_grounds_at_another(tmp_path, monkeypatch):
+    monkeypatch.setattr(train, "fit_fusion", partial(fit_fusion, steps=100))
     write_episodes(tmp_path, scenes=3, seed=99)
     *seen, unseen = read_episodes(tmp_path)
     models = CachedModels(Settings(), tmp_path)

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 import torch
-from evaluation.episode_folders import games, keep_caches_in, run, text_scenes, write
+from episode_folders import games, keep_caches_in, run, text_scenes, write
 from safetensors.torch import load_file
 
 from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
@@ -23,19 +23,21 @@ from ref_memory_ros.training.roy.networks import Addition, Concatenation, Visual
 from ref_memory_ros.training.roy.ranker import as_question
 from ref_memory_ros.training.roy.trainer import COREFERENCE, SUPERVISED, PaperTrainer
 
+pytestmark = pytest.mark.slow
+
 SCENES = [Episode.model_validate(each) for each in text_scenes()]
 TRAINER = "ref_memory_ros.training.roy.trainer"
 
 
 @pytest.fixture(autouse=True)
-def quick(tmp_path_factory, monkeypatch):
+def small(tmp_path_factory, monkeypatch):
     keep_caches_in(tmp_path_factory.getbasetemp() / "cache", monkeypatch)
     monkeypatch.setattr(f"{TRAINER}.ON_TEXT", Schedule(3e-3, 60, 20))
     monkeypatch.setattr(f"{TRAINER}.ON_PICTURES", Schedule(1e-3, 10, 5))
 
 
 @pytest.fixture
-def trainer(quick):
+def trainer(small):
     return PaperTrainer(CachedModels(Settings()), 0)
 
 

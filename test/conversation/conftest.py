@@ -1,0 +1,9 @@
+import pytest
+from talking import Robot
+
+
+@pytest.fixture
+def robot():
+    robot = Robot()
+    with robot.session:
+        yield robot
