@@ -33,7 +33,24 @@ ONE_THREAD = {
     "LP_NUM_THREADS": "0",  # OSMesa then draws on the calling thread.
 }
 # The longest files outside test/ros. Workers take these early, so that they all end together.
-LONGEST = ()
+LONGEST = (
+    "test_pick_sequence.py",
+    "test_vision_training.py",
+    "test_segmenter.py",
+    "test_lasting_identity.py",
+    "test_live_benchmark.py",
+    "test_runtime.py",
+    "test_hearing.py",
+    "test_spatial.py",
+    "test_taught_names.py",
+    "test_between_looks.py",
+    "test_proposals.py",
+    "test_durability.py",
+    "test_session.py",
+    "test_sim_world.py",
+    "test_ranker_training.py",
+    "test_roy_models.py",
+)
 
 
 def is_worker(config):
@@ -77,7 +94,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_collection_finish():
-    gc.freeze()  # The libraries are a million objects, which every full collection would walk.
+    gc.freeze()  # Otherwise each full collection walks all that the libraries have imported.
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -185,6 +185,7 @@ def test_a_hole_in_the_middle_of_an_object_does_not_move_it(session):
     assert seen.position == pytest.approx(in_camera(view, RED_BALL), abs=0.012)
 
 
+@pytest.mark.slow
 def test_the_library_imports_neither_ros_nor_cv_bridge():
     code = "import sys, ref_memory_ros.conversation; print({'rclpy', 'cv_bridge'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

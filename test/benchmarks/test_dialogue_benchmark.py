@@ -16,6 +16,7 @@ def data(tmp_path, monkeypatch):
     return write_dialogue(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_target_that_is_no_candidate_counts_as_a_miss(data):
     figures = json.loads(run("benchmark", "dialogue", "--data", data, "--json"))
     assert figures["accuracy"] == {"no_feedback": 0.75, "taught": 0.75}
@@ -24,6 +25,7 @@ def test_a_target_that_is_no_candidate_counts_as_a_miss(data):
     assert figures["text"]["mention"]["7"]["jaccard"] == pytest.approx((1 + 0 + 2 / 3 + 1) / 4)
 
 
+@pytest.mark.slow
 def test_the_tables_have_the_paper_beside_ours(data):
     assert "0.62 / 0.62" in run("benchmark", "dialogue", "--data", data)
 

@@ -1,7 +1,6 @@
 import json
 from typing import get_args
 
-import pytest
 from commands import run
 
 from ref_memory_ros.benchmarks.intents.benchmark import (
@@ -34,18 +33,23 @@ def test_small_talk_read_as_a_request_counts_as_a_false_pick():
     }
 
 
-@pytest.fixture(scope="module")
-def figures():
-    return json.loads(run("benchmark", "intents", "--misses", "--json"))
+def test_the_shipped_parser_reads_the_test_set_and_no_harmless_line_starts_a_pick():
+    figures = score(read_utterances("test"), reader_for(Models(Settings()).sentences()))
+    assert figures["accuracy"] >= 0.94
+    assert figures["declines_and_chat"] > 40 and figures["false_picks"] == 0
 
 
-def test_the_shipped_parser_reads_the_test_set_and_no_harmless_line_starts_a_pick(figures):
-    assert figures["test_accuracy"] >= 0.94
-    assert figures["test_declines_and_chat"] > 40 and figures["test_false_picks"] == 0
-
-
-def test_all_development_misses_are_listed_and_no_others(figures):
-    listed = [miss["text"] for miss in figures["development_misses"]]
-    right = round(figures["development_accuracy"] * figures["development_utterances"])
-    assert len(listed) == figures["development_utterances"] - right
-    assert set(listed) <= {line.text for line in read_utterances("development")}
+def test_the_command_scores_both_sets_and_lists_only_development_misses(monkeypatch):
+    labels = {
+        "development": {"stop": "stop", "pick up the mug": "chat"},
+        "test": {"pick up the box": "chat"},
+    }
+    monkeypatch.setattr(
+        "ref_memory_ros.benchmarks.intents.benchmark.read_utterances",
+        lambda split: [LabelledUtterance(text=t, intent=kind) for t, kind in labels[split].items()],
+    )
+    figures = json.loads(run("benchmark", "intents", "--misses", "--json"))
+    assert (figures["development_accuracy"], figures["test_accuracy"]) == (0.5, 0)
+    assert figures["development_misses"] == [
+        {"text": "pick up the mug", "meant": "chat", "parsed": "fetch"}
+    ]

@@ -20,6 +20,7 @@ def command(capsys, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_ground_draws_the_answer_and_remembers_a_correction(command):
     # As a phone saves it: on its side, with a tag that says so.
     exif = Image.Exif()

@@ -11,6 +11,8 @@ from ref_memory_ros.depth.mask_lifting import Region
 from ref_memory_ros.depth.point_cloud import make_cloud
 from ref_memory_ros.perception.proposals import propose
 
+pytestmark = pytest.mark.slow
+
 CAMERA = Intrinsics(500, 500, 100, 100)
 
 

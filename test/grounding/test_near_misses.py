@@ -5,6 +5,8 @@ from ref_memory_ros.session import Session
 from ref_memory_ros.sim.generated import make_item
 from ref_memory_ros.sim.world import World
 
+pytestmark = pytest.mark.slow
+
 ITEMS = [
     make_item("mug", "blue"),
     make_item("can", "pink", label="SODA"),

@@ -4,6 +4,8 @@ from ref_memory_ros.session import Session
 from ref_memory_ros.sim.generated import make_item
 from ref_memory_ros.sim.world import World
 
+pytestmark = pytest.mark.slow
+
 ITEMS = {
     "striped": make_item("mug", "blue", "striped"),
     "checkered": make_item("mug", "blue", "checkered"),

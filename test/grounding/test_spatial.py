@@ -4,6 +4,8 @@ from scenes import look, mugs, photograph
 
 from ref_memory_ros.session import Session
 
+pytestmark = pytest.mark.slow
+
 SHARP = {"size": (640, 480)}
 
 
@@ -32,6 +34,7 @@ SIZES = [
 COLOURS = [ball(-0.1, 0, 0.08, RED), ball(0.1, 0, 0.08, YELLOW)]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("table", "meanings"),
     [

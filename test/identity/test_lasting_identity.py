@@ -193,6 +193,7 @@ def test_a_denial_does_not_expire_with_an_unnamed_object():
         assert [said.origin for said in session.expressions(denied)] == ["denied"]
 
 
+@pytest.mark.slow
 def test_one_of_thousands_is_found_again(session):
     vectors = np.random.default_rng(0).normal(size=(2000, 64))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)

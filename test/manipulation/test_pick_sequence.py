@@ -15,9 +15,14 @@ from ref_memory_ros.sim.placement import TablePose
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.quick
 @pytest.mark.parametrize(
-    ("name", "side"), [(MUG, "left"), (CAN, "right"), (BOX, "right"), (BALL, "left")]
+    ("name", "side"),
+    [
+        pytest.param(MUG, "left", marks=pytest.mark.quick),
+        (CAN, "right"),
+        (BOX, "right"),
+        (BALL, "left"),
+    ],
 )
 def test_lifts_the_target_and_disturbs_nothing_else(
     make_rig: MakeRig, name: str, side: str

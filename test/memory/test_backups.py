@@ -96,6 +96,7 @@ def test_forgetting_says_so_if_a_reader_keeps_the_words_in_the_file(path, monkey
         assert not any(b"Rumpelstiltskin" in each.read_bytes() for each in path.parent.iterdir())
 
 
+@pytest.mark.slow
 def test_export_and_import_hold_one_object_at_a_time(path, monkeypatch):
     with closing(Store(path)) as store, store.transaction():
         view, sighting = store.views()[0], store.sightings()[1]

@@ -21,6 +21,8 @@ from ref_memory_ros.session import Session
 from ref_memory_ros.sim.generated import make_item, twin_of
 from ref_memory_ros.sim.world import World
 
+pytestmark = pytest.mark.slow
+
 BALL = make_item("ball", "yellow")
 NAMED = {
     "Ana's favourite": make_item("mug", "blue", "striped"),

@@ -60,6 +60,7 @@ def test_a_still_scene_is_looked_at_once_unless_the_interval_is_zero(interval_s,
     assert len(sights[-1].tracks) == 3 and sights[-1].stamp_s == (count - 1) / 30
 
 
+@pytest.mark.slow
 def test_a_sliding_thing_is_followed_in_3d_and_not_embedded_again():
     counted, perceiver = watcher()
     ids = set()

@@ -14,6 +14,8 @@ from ref_memory_ros.core.types import Frame
 from ref_memory_ros.io.camera_info import with_depth
 from ref_memory_ros.perception.proposals import propose
 
+pytestmark = pytest.mark.slow
+
 PLACES = (-0.3, -0.1, RED), (0.0, 0.2, GREEN), (0.3, -0.04, BLUE)
 BLOCKS = [box(x, y, (0.06,) * 3, colour) for x, y, colour in PLACES]
 

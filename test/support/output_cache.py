@@ -16,19 +16,19 @@ is_on = True
 """The `uncached` marker turns it off for a test."""
 
 
-def remembered(model, inputs, compute):
+def remembered(folder, model, inputs, compute):
     """What `compute` gives. Any worker may have worked it out, for this model and these arrays."""
     if not is_on:
         return compute()
     digest = hashlib.sha256(repr([model, *((it.dtype, it.shape) for it in inputs)]).encode())
     for each in inputs:
         digest.update(each.tobytes())
-    path = Path(os.environ[FOLDER_VARIABLE], digest.hexdigest())
+    path = folder / digest.hexdigest()
     if path.exists():
         return pickle.loads(path.read_bytes())
     outputs = compute()
     # Another worker finds the file whole or not at all.
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
         pickle.dump(outputs, file)
     Path(file.name).replace(path)
     return outputs
@@ -38,6 +38,8 @@ def install():
     """Put the cache before every network that this process loads through OpenVINO from now on."""
     from ref_memory_ros.models.engines import openvino_network
 
+    folder = Path(os.environ[FOLDER_VARIABLE])
+
     class CachedNetwork(openvino_network.OpenVinoNetwork):
         def __init__(self, spec, runtime):
             super().__init__(spec, runtime)
@@ -46,6 +48,6 @@ def install():
 
         def __call__(self, *inputs):
             run = super().__call__
-            return remembered(self._model, inputs, lambda: run(*inputs))
+            return remembered(folder, self._model, inputs, lambda: run(*inputs))
 
     openvino_network.OpenVinoNetwork = CachedNetwork

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 from commands import run
 from episode_folders import keep_caches_in
 from photo_folders import write_photos
@@ -11,7 +12,10 @@ from scenes import TABLE, look, photograph
 from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.models.engines.runtime import choose_runtime
 from ref_memory_ros.models.loader import Models
+from ref_memory_ros.models.segmenter.sam_segmenter import Backbones
+from ref_memory_ros.models.segmenter.weights import SegmenterWeights
 from ref_memory_ros.session import Session
 from ref_memory_ros.training.identity import view_sets
 from ref_memory_ros.training.segmenter import box_votes
@@ -35,9 +39,23 @@ def small(tmp_path, monkeypatch):
     monkeypatch.setattr(view_sets, "_SHOTS", 5)
 
 
-def test_a_briefly_trained_segmenter_outlines_a_thing(folder, tmp_path):
+def votes_on_and_off_things(weights, view):
+    """The mean chance of a thing that the trained network gives to each kind of cell."""
+    backbones = Backbones(choose_runtime(Settings()))
+    inputs = backbones.inputs(view.frame, backbones.sam.encode(view.frame.rgb))
+    with torch.inference_mode():
+        chances = SegmenterWeights.load(weights).votes(*map(torch.tensor, inputs))[0][0].sigmoid()
+    labels = np.where(view.owner < len(TABLE), view.owner + 1, 0).astype(np.uint8)
+    is_thing = box_votes.VoteExample.of(inputs, labels).is_thing > 0
+    return chances[is_thing].mean().item(), chances[~is_thing].mean().item()
+
+
+def test_a_briefly_trained_segmenter_tells_things_from_the_table_and_outlines_one(folder, tmp_path):
     weights, view = tmp_path / "own.safetensors", photograph(TABLE)
-    run("train", "segmenter", "--textures", folder, "--runs", 2, "--steps", 60, "--output", weights)
+    run("train", "segmenter", "--textures", folder, "--runs", 2, "--steps", 40, "--output", weights)
+    # SAM outlines something in almost any box, so only this shows that the training has worked.
+    on, off = votes_on_and_off_things(weights, view)
+    assert on > off + 0.15
     found = Models(Settings(segmenter_weights=str(weights))).segmenter().segment(view.frame, 0.01)
     assert max(iou(each.box, view.box_of(shape)) for each in found for shape in TABLE) > 0.7
 
