@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from supervision import box_iou_batch
 
 from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.types import Track, TrackedFrame, View
@@ -70,10 +71,15 @@ def match(tracked: TrackedFrame, scorer: GalleryScorer, previous: PreviousFrame)
         return [Match(unchanged[row]) for row in range(len(tracks))]
     ids = sorted(scorer.shortlist(changed) | set(previous.tracks))
     looks = scorer.log_odds(tracks, ids)
+    last_boxes = np.reshape([sightings[each].box for each in ids], (-1, 4))
+    all_overlaps = box_iou_batch(np.array([track.box for track in tracks]), last_boxes).tolist()
     bonuses = np.array(
         [
-            [_place_bonus(track, each, sightings[each], tracked, previous) for each in ids]
-            for track in tracks
+            [
+                _place_bonus(track, each, sightings[each], overlap, tracked, previous)
+                for each, overlap in zip(ids, overlaps, strict=True)
+            ]
+            for track, overlaps in zip(tracks, all_overlaps, strict=True)
         ]
     )
     for row, object_id in unchanged.items():
@@ -106,7 +112,9 @@ def _unchanged_tracks(
     for row, track in enumerate(tracked.tracks):
         if object_id := waiting.pop(track.id, None):
             is_same = _is_equal(previous.tracks[object_id].view, track.view)
-            if is_same and _place_bonus(track, object_id, sightings[object_id], tracked, previous):
+            last = sightings[object_id]
+            overlap = iou(track.box, last.box)
+            if is_same and _place_bonus(track, object_id, last, overlap, tracked, previous):
                 unchanged[row] = object_id
     return unchanged
 
@@ -120,16 +128,22 @@ def _is_equal(first: View, second: View) -> bool:
 
 
 def _place_bonus(
-    track: Track, object_id: int, last: Sighting, tracked: TrackedFrame, previous: PreviousFrame
+    track: Track,
+    object_id: int,
+    last: Sighting,
+    overlap: float,
+    tracked: TrackedFrame,
+    previous: PreviousFrame,
 ) -> float:
     """What place adds to the log odds that the track is the object.
 
     It is above 0 if the track stands where the object stood, or has been followed from there.
+    `overlap` is the IoU of the two boxes.
     """
     if last.picture:
         return 0.0
     before = previous.tracks.get(object_id) if previous.leads_to(tracked) else None
-    overlap = iou(track.box, last.box) if last.picture_size == tracked.size else 0.0
+    overlap = overlap if last.picture_size == tracked.size else 0.0
     # Track IDs start again with perception and with a bag, so an equal one proves nothing alone.
     followed = before is not None and before.id == track.id and overlap > 0
     if track.solid is None or last.center_m is None:
