@@ -9,7 +9,8 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from ref_memory_ros.ros.bringup import sandbox
-from ref_memory_ros.ros.common.topics import BASE_FRAME, config_file
+from ref_memory_ros.ros.bringup.config_files import config_file
+from ref_memory_ros.ros.robots.baxter_names import BASE_FRAME
 
 ARGUMENTS = [
     ("arm", "left", "The arm that picks.", ["left", "right"]),

@@ -7,17 +7,12 @@ from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
+from ref_memory_ros.ros.bringup.config_files import config_file
+from ref_memory_ros.ros.bringup.node_choice import ARMS, robot_nodes
 from ref_memory_ros.ros.bringup.parameter_file import read_parameters
-from ref_memory_ros.ros.common.topics import (
-    ARMS,
-    CAMERAS,
-    CLICKS,
-    OPTION,
-    camera_advice,
-    config_file,
-    remappings,
-    robot_nodes,
-)
+from ref_memory_ros.ros.common.camera_presets import CAMERAS, camera_advice, remappings
+from ref_memory_ros.ros.common.parameters import OPTION
+from ref_memory_ros.ros.common.topics import CLICKS
 
 SWITCH = ["true", "false", "True", "False"]
 ARGUMENTS = [

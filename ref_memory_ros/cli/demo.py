@@ -54,11 +54,11 @@ def _play(arguments: list[str], output: Path) -> None:
     from ref_memory_ros.ros.tools.demo.story import play
 
     typer.echo("Starting the simulator and the nodes.")
-    with ros_context(arguments), closing(Actors(typer.echo)) as stage:
+    with ros_context(arguments), closing(Actors(typer.echo)) as actors:
         try:
-            play(stage, arguments)
+            play(actors, arguments)
         finally:
-            for path in stage.film.save(output):
+            for path in actors.film.save(output):
                 typer.echo(f"Wrote {path}")
 
 

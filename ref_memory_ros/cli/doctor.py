@@ -14,12 +14,13 @@ import typer
 from ref_memory_ros.cli.options import Assignments, Detector, Namespace, given_settings
 from ref_memory_ros.cli.robot import Params, Preset, TargetFrame, UseSimTime
 from ref_memory_ros.core.errors import ModelError
-from ref_memory_ros.core.settings.nodes import NodeSettings
-from ref_memory_ros.core.settings.session import parse_settings
+from ref_memory_ros.core.settings.nodes import PerceptionNodeSettings
+from ref_memory_ros.ros.bringup.config_files import config_file
 from ref_memory_ros.ros.bringup.main import missing_module, ros_context
-from ref_memory_ros.ros.bringup.parameter_file import read_parameters
+from ref_memory_ros.ros.bringup.parameter_file import check_options, read_parameters
 from ref_memory_ros.ros.bringup.processes import ros_arguments
-from ref_memory_ros.ros.common import topics
+from ref_memory_ros.ros.common.camera_presets import remappings
+from ref_memory_ros.ros.common.parameters import own_settings
 from ref_memory_ros.ros.tools.doctor_findings import Finding
 
 _COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
@@ -39,29 +40,33 @@ def doctor(
     assignments: Assignments = None,
 ) -> None:
     """Check the install, models, camera and transforms. Give it the options of `run`."""
-    params = params.expanduser() if params else topics.config_file("robot.yaml")
-    values = read_parameters(params, namespace, "perception")
-    clock = {"use_sim_time": bool(values.pop("use_sim_time", False)) or use_sim_time}
-    values |= given_settings(assignments, detector=detector, target_frame=target_frame)
-    settings = parse_settings(NodeSettings, values)
-    remappings = topics.remappings(camera, color_topic, depth_topic, camera_info_topic)
-    arguments = ros_arguments(namespace, None, clock, remappings)
+    ros = _of_imports(
+        "ROS", "ros.tools.doctor", "ros.common.lifecycle_node", "ros.common.conversions"
+    )
+    values = given_settings(assignments, detector=detector, target_frame=target_frame)
+    if params or ros.verdict == "ok":  # The default file is installed with the messages.
+        params = params.expanduser() if params else config_file("robot.yaml")
+        check_options(params, namespace, values)
+        values = read_parameters(params, namespace, "perception") | values
+    settings = own_settings(PerceptionNodeSettings, values)
+    clock = {"use_sim_time": bool(values.get("use_sim_time")) or use_sim_time}
+    camera_topics = remappings(camera, color_topic, depth_topic, camera_info_topic)
+    arguments = ros_arguments(namespace, None, clock, camera_topics)
     logging.getLogger("ref_memory_ros").setLevel(logging.WARNING)
     verdicts = set()
-    for subject, verdict, text in _findings(settings, arguments, timeout):
+    for subject, verdict, text in _findings(ros, settings, arguments, timeout):
         verdicts.add(verdict)
         typer.echo(f"{typer.style(f'{verdict:6}', fg=_COLOURS[verdict])}{subject}: {text}")
     raise typer.Exit(int("fault" in verdicts))
 
 
-def _findings(settings: NodeSettings, arguments: list[str], timeout_s: float) -> Iterator[Finding]:
+def _findings(
+    ros: Finding, settings: PerceptionNodeSettings, arguments: list[str], timeout_s: float
+) -> Iterator[Finding]:
     libraries = _of_imports("libraries", "session", "perception.pipeline")
     yield libraries
     if libraries.verdict == "ok":
         yield from _of_models(settings)
-    ros = _of_imports(
-        "ROS", "ros.tools.doctor", "ros.common.lifecycle_node", "ros.common.conversions"
-    )
     yield ros
     if ros.verdict == "ok":
         from ref_memory_ros.ros.tools.doctor import examine
@@ -82,7 +87,7 @@ def _of_imports(subject: str, *modules: str) -> Finding:
     return Finding(subject, "ok", f"{distribution}, with our messages, in domain {domain or 0}.")
 
 
-def _of_models(settings: NodeSettings) -> Iterator[Finding]:
+def _of_models(settings: PerceptionNodeSettings) -> Iterator[Finding]:
     """Nothing is loaded or downloaded."""
     from ref_memory_ros.models.detectors import detr, yolo
     from ref_memory_ros.models.encoders import dino, sentences, siglip

@@ -16,16 +16,17 @@ from ref_memory_ros.cli.options import (
     given_settings,
 )
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.settings.nodes import NodeSettings
-from ref_memory_ros.core.settings.session import parse_settings
+from ref_memory_ros.ros.bringup.config_files import config_file
 from ref_memory_ros.ros.bringup.main import ros_context
-from ref_memory_ros.ros.bringup.parameter_file import read_parameters
+from ref_memory_ros.ros.bringup.node_choice import robot_nodes
+from ref_memory_ros.ros.bringup.parameter_file import check_options
 from ref_memory_ros.ros.bringup.processes import ros_arguments, running, supervise
-from ref_memory_ros.ros.common import topics
+from ref_memory_ros.ros.common.camera_presets import CAMERAS, camera_advice, remappings
+from ref_memory_ros.ros.common.topics import CLICKS
 
 Timeout = Annotated[float, typer.Option(min=0, help="Seconds to wait for the robot.")]
 Params = Annotated[Path | None, typer.Option(help="A ROS parameter file.")]
-Preset = Annotated[str, typer.Option(help=f"A topic preset: {', '.join(topics.CAMERAS)}.")]
+Preset = Annotated[str, typer.Option(help=f"A topic preset: {', '.join(CAMERAS)}.")]
 TargetFrame = Annotated[str | None, typer.Option(help="The frame of every pose.")]
 UseSimTime = Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")]
 _LARGEST_ID = 2**63 - 1
@@ -39,7 +40,7 @@ def run(
     color_topic: str = "",
     depth_topic: str = "",
     camera_info_topic: str = "",
-    click_topic: Annotated[str, typer.Option(help="Give each robot its own.")] = topics.CLICKS,
+    click_topic: Annotated[str, typer.Option(help="Give each robot its own.")] = CLICKS,
     target_frame: TargetFrame = None,
     arm: Annotated[str, typer.Option(help="Baxter's arm that picks: left or right.")] = "none",
     console: Annotated[bool, typer.Option("--console", help="Serve the web console.")] = False,
@@ -49,20 +50,17 @@ def run(
     assignments: Assignments = None,
 ) -> None:
     """Start the nodes, as robot.launch.py does."""
-    params = params.expanduser() if params else topics.config_file("robot.yaml")
-    read_parameters(params, namespace, "perception")
+    params = params.expanduser() if params else config_file("robot.yaml")
     given = given_settings(
         assignments, memory_file=memory, detector=detector, target_frame=target_frame
     )
-    names, implied = topics.robot_nodes(arm, console, speech)
-    overrides = parse_settings(NodeSettings, given | implied).model_dump(exclude_unset=True)
+    names, implied = robot_nodes(arm, console, speech)
+    overrides = check_options(params, namespace, given | implied)
     overrides |= {"use_sim_time": True} if use_sim_time else {}
-    remappings = topics.remappings(camera, color_topic, depth_topic, camera_info_topic)
-    for line in topics.camera_advice(camera):
+    camera_topics = remappings(camera, color_topic, depth_topic, camera_info_topic)
+    for line in camera_advice(camera):
         typer.echo(line)
-    arguments = ros_arguments(
-        namespace, params, overrides, [*remappings, (topics.CLICKS, click_topic)]
-    )
+    arguments = ros_arguments(namespace, params, overrides, [*camera_topics, (CLICKS, click_topic)])
     with suppress(KeyboardInterrupt), running(names, arguments) as nodes:
         raise typer.Exit(supervise(names, nodes))
 

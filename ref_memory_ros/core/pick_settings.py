@@ -18,13 +18,18 @@ def _from_text(point: object) -> object:
 _Point = Annotated[tuple[_Coordinate, _Coordinate, _Coordinate], BeforeValidator(_from_text)]
 
 
-class PickSettings(SettingsGroup):
-    """The pick node.
+class SideSettings(SettingsGroup):
+    """Which arm picks. The simulator stands things in its reach."""
+
+    side: Side = Field(default="left", description="The arm that picks.")
+
+
+class PickSettings(SideSettings):
+    """The gripper, the grasp, the pick sequence and the driver. Points are in the base frame.
 
     The defaults suit Baxter's electric gripper with extended narrow fingers in slot 4.
     """
 
-    side: Side = Field(default="left", description="The arm that picks.")
     after_lift: Literal["hold", "hand_over", "put_down"] = Field(
         default="hold", description="Keep the object up, carry it to a person, or put it back."
     )
@@ -145,6 +150,6 @@ class PickSettings(SettingsGroup):
         return self
 
     def in_workspace(self, point_m: tuple[float, float, float]) -> bool:
-        """Whether the fingertips may be sent to this point."""
+        """Tell whether the fingertips may be sent to this point of the base frame."""
         bounds = zip(self.workspace_min_m, point_m, self.workspace_max_m, strict=True)
         return all(low <= value <= high for low, value, high in bounds)

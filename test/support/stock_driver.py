@@ -9,14 +9,14 @@ from scenes import TABLE
 from std_msgs.msg import Header
 
 from ref_memory_ros.ros.common.conversions import camera_messages
-from ref_memory_ros.ros.common.topics import Camera
+from ref_memory_ros.ros.common.topics import CAMERA_TOPICS
 
 rclpy.init()
 node = rclpy.create_node("driver", namespace=sys.argv[1])
 messages = camera_messages(render(TABLE, size=(1280, 720)).frame, Header(frame_id="camera"))
 publishers = [
     node.create_publisher(type(message), topic, qos_profile_sensor_data)
-    for message, topic in zip(messages, Camera().topics, strict=True)
+    for message, topic in zip(messages, CAMERA_TOPICS, strict=True)
 ]
 
 

@@ -1,1 +1,1 @@
-"""Every setting, with its type, default, bounds and description, in one group for each user."""
+"""Every setting, with its type, default, bounds and description, in groups by subject."""

@@ -1,17 +1,26 @@
-"""The settings that only the nodes have."""
+"""The settings that only nodes have, and the model of all that each node takes."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from ref_memory_ros.core.pick_settings import PickSettings
+from ref_memory_ros.core.pick_settings import PickSettings, SideSettings
 from ref_memory_ros.core.settings.base import SettingsGroup
-from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.core.settings.session import (
+    GroundingSettings,
+    IdentitySettings,
+    PerceptionSettings,
+    PointingSettings,
+    RuntimeSettings,
+    SegmenterSettings,
+    Settings,
+)
 from ref_memory_ros.core.settings.speech import SpeechSettings
+from ref_memory_ros.core.settings.study import StudySettings
 
 
 class LifecycleSettings(SettingsGroup):
-    """The perception and grounding nodes."""
+    """How a lifecycle node starts."""
 
     autostart: bool = Field(
         True, description="Configure and activate at once. Off: wait for a lifecycle manager."
@@ -19,7 +28,7 @@ class LifecycleSettings(SettingsGroup):
 
 
 class CameraSettings(SettingsGroup):
-    """The perception node."""
+    """How the camera is heard, and which frame poses are given in."""
 
     target_frame: str = Field("", description="The frame of every pose. Empty: the camera's.")
     camera_frame: str = Field(
@@ -33,16 +42,21 @@ class CameraSettings(SettingsGroup):
     )
 
 
-class RobotSettings(SettingsGroup):
-    """The grounding node."""
+class StalenessSettings(SettingsGroup):
+    """When a picture is too old. The console marks such a picture."""
 
-    memory_file: str = Field(
-        "~/.ros/ref_memory.db", min_length=1, description="The SQLite file; made if missing."
-    )
     stale_after_s: float = Field(
         5.0,
         gt=0,
         description="An older picture gives no target. So long a silence empties the view.",
+    )
+
+
+class RobotSettings(StalenessSettings):
+    """Where a robot keeps its memory, and how it takes commands."""
+
+    memory_file: str = Field(
+        "~/.ros/ref_memory.db", min_length=1, description="The SQLite file; made if missing."
     )
     max_commands_a_second: int = Field(
         50, ge=1, le=10000, description="More commands, corrections and clicks are refused."
@@ -53,7 +67,7 @@ class RobotSettings(SettingsGroup):
 
 
 class ConsoleSettings(SettingsGroup):
-    """The console node."""
+    """Where the web console is served."""
 
     console_host: str = Field(
         "127.0.0.1",
@@ -67,7 +81,7 @@ class ConsoleSettings(SettingsGroup):
 
 
 class SimulatorSettings(SettingsGroup):
-    """The simulator node."""
+    """The simulated table, camera and clock."""
 
     scene_seed: int = Field(0, ge=0, description="Fixes where things stand, and the noise.")
     scans_folder: str = Field(
@@ -77,6 +91,49 @@ class SimulatorSettings(SettingsGroup):
     depth_noise_m: float = Field(
         0.002, ge=0, le=0.05, description="The depth's standard deviation at 1 m."
     )
+    wait_for_nodes: bool = Field(
+        False, description="Slow simulated time while the perception or pick node is behind."
+    )
+
+
+class ManagedNodeSettings(RuntimeSettings, IdentitySettings, LifecycleSettings):
+    """What both lifecycle nodes, perception and grounding, take."""
+
+
+class PerceptionNodeSettings(ManagedNodeSettings, PerceptionSettings, CameraSettings):
+    """The parameters of the perception node."""
+
+
+class GroundingNodeSettings(
+    ManagedNodeSettings, SegmenterSettings, GroundingSettings, StudySettings, RobotSettings
+):
+    """The parameters of the grounding node."""
+
+
+class PickNodeSettings(PickSettings, PointingSettings):
+    """The parameters of the pick node."""
+
+
+class ConsoleNodeSettings(ConsoleSettings, StalenessSettings):
+    """The parameters of the console node."""
+
+
+class SimulatorNodeSettings(SimulatorSettings, SideSettings):
+    """The parameters of the simulator node."""
+
+
+class SpeechNodeSettings(RuntimeSettings, SpeechSettings):
+    """The parameters of the speech node."""
+
+
+SETTINGS_OF_NODE: dict[str, type[SettingsGroup]] = {
+    "perception": PerceptionNodeSettings,
+    "grounding": GroundingNodeSettings,
+    "pick": PickNodeSettings,
+    "console": ConsoleNodeSettings,
+    "simulator": SimulatorNodeSettings,
+    "speech": SpeechNodeSettings,
+}
 
 
 class NodeSettings(
@@ -89,4 +146,4 @@ class NodeSettings(
     SimulatorSettings,
     SpeechSettings,
 ):
-    """The ROS parameters. Every node checks them all, so one file serves all nodes."""
+    """Every setting of every node: the names that one parameter file or `--set` may give."""

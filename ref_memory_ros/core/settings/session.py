@@ -2,17 +2,17 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from ref_memory_ros.core.errors import SettingsError
-from ref_memory_ros.core.settings.base import SettingsGroup
+from ref_memory_ros.core.settings.base import GroupT, SettingsGroup
 from ref_memory_ros.core.settings.study import StudySettings
 
 
 class RuntimeSettings(SettingsGroup):
-    """Both nodes and `Session`."""
+    """Where the models run, and how."""
 
     device: str = Field(
         "auto",
@@ -33,13 +33,18 @@ class RuntimeSettings(SettingsGroup):
         le=256,
         description="How many a model may use. 0: one a core; in a node, half as many.",
     )
+
+
+class IdentitySettings(SettingsGroup):
+    """The re-identification model. Perception and grounding must use the same one."""
+
     identity_weights: str = Field(
         "", description="A file from `ref-memory train identity`. Empty: the shipped weights."
     )
 
 
-class PerceptionSettings(SettingsGroup):
-    """The perception node and `Session`."""
+class SegmenterSettings(SettingsGroup):
+    """Which segmenter is used. Grounding needs it too, to embed old thumbnails again."""
 
     segmenter: Literal["sam", "none"] = Field(
         "sam",
@@ -49,6 +54,11 @@ class PerceptionSettings(SettingsGroup):
     segmenter_weights: str = Field(
         "", description="A file from `ref-memory train segmenter`. Empty: the shipped weights."
     )
+
+
+class PerceptionSettings(SegmenterSettings):
+    """How things are found and tracked."""
+
     segmenter_min_score: float = Field(
         0.5, gt=0, lt=1, description="Higher gives fewer false things and misses more real ones."
     )
@@ -80,7 +90,7 @@ class PerceptionSettings(SettingsGroup):
 
     @property
     def chosen_detector(self) -> str:
-        """`detector`, with `auto` resolved."""
+        """The detector that is used: `detector`, with `auto` resolved."""
         if self.detector != "auto":
             return self.detector
         return "yolo" if self.detector_weights else "detr" if self.segmenter == "none" else "none"
@@ -92,8 +102,16 @@ class PerceptionSettings(SettingsGroup):
         return self
 
 
-class GroundingSettings(SettingsGroup):
-    """The grounding node and `Session`."""
+class PointingSettings(SettingsGroup):
+    """How a point selects a thing, be it a click or the pose of a pick goal."""
+
+    click_radius_m: float = Field(
+        0.05, gt=0, le=2, description="How far from an object's 3D box a click may land."
+    )
+
+
+class GroundingSettings(PointingSettings):
+    """How references are resolved, and how long their context and unnamed objects are kept."""
 
     act_probability: float = Field(
         0.82,
@@ -105,9 +123,6 @@ class GroundingSettings(SettingsGroup):
         "camera",
         description="Whose left, front and near are meant: the camera's, or those of a person who "
         "faces it across the table.",
-    )
-    click_radius_m: float = Field(
-        0.05, gt=0, le=2, description="How far from an object's 3D box a click may land."
     )
     context_timeout_s: float = Field(
         120.0, gt=0, description='How long "the latest" command can be corrected, and "it" holds.'
@@ -125,19 +140,31 @@ class GroundingSettings(SettingsGroup):
     )
 
 
-class Settings(RuntimeSettings, PerceptionSettings, GroundingSettings, StudySettings):
+class Settings(
+    RuntimeSettings, IdentitySettings, PerceptionSettings, GroundingSettings, StudySettings
+):
     """The keywords of `Session.open`."""
 
 
-GroupT = TypeVar("GroupT", bound=BaseModel)
+def parse_settings(
+    group: type[GroupT], values: Mapping[str, Any], shared_with: type[SettingsGroup] = SettingsGroup
+) -> GroupT:
+    """Check settings, and give them as a typed model.
 
+    Args:
+        group: The model to give.
+        values: The settings by name. Text is converted to each one's type.
+        shared_with: A model whose settings may be in `values` too. Those that `group` lacks are
+            passed over, unchecked.
 
-def parse_settings(group: type[GroupT], values: Mapping[str, Any]) -> GroupT:
-    """Check `values`, raising a SettingsError that names each one at fault."""
+    Raises:
+        SettingsError: A name is unknown or a value is bad. It names each one at fault.
+    """
+    foreign = shared_with.model_fields.keys() - group.model_fields.keys()
     try:
-        return group.model_validate(dict(values))
+        return group.model_validate({name: values[name] for name in values if name not in foreign})
     except ValidationError as error:
-        faults = (_explain(fault, group.model_fields) for fault in error.errors())
+        faults = (_explain(fault, [*group.model_fields, *foreign]) for fault in error.errors())
         raise SettingsError(" ".join(faults)) from None
 
 

@@ -10,7 +10,7 @@ SampleFormat = Literal["U8", "S8", "S16LE", "S16BE", "S24LE", "S32LE", "F32LE"]
 
 
 class SpeechSettings(SettingsGroup):
-    """The speech node and `ref-memory listen`."""
+    """Where sound comes from, and how it is cut into utterances and recognised."""
 
     audio_source: str = Field(
         "microphone",

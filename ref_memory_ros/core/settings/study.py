@@ -8,7 +8,7 @@ from ref_memory_ros.core.settings.base import SettingsGroup
 
 
 class StudySettings(SettingsGroup):
-    """The grounding node and `Session`."""
+    """The conditions and the log of a user study."""
 
     vision_only: bool = Field(
         False, description="Resolve references as if nothing had ever been said of any object."

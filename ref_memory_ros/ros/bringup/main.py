@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from ref_memory_ros.core.errors import RefMemoryError
+from ref_memory_ros.ros.bringup.dds_profile import DDS_ARGUMENTS, dds_environment
 from ref_memory_ros.ros.bringup.processes import REFUSED, end_with_starter
-from ref_memory_ros.ros.common.topics import dds_environment
 
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -24,8 +24,9 @@ def ros_context(arguments: Sequence[str] = ()) -> Iterator[None]:
     from rclpy.signals import SignalHandlerOptions
 
     os.environ.update(dds_environment())
+    words = ["ref-memory", *DDS_ARGUMENTS, *arguments]
     try:
-        rclpy.init(args=["ref-memory", *arguments], signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(args=words, signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise RefMemoryError(f"ROS cannot start with these arguments: {error}") from error
     try:

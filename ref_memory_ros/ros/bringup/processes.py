@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ref_memory_ros.ros.common.topics import OPTION
+from ref_memory_ros.ros.common.parameters import OPTION
 
 log = logging.getLogger(__name__)
 REFUSED = 1

@@ -3,7 +3,9 @@
 import os
 import random
 
-from ref_memory_ros.ros.common.topics import BASE_FRAME, BRIDGE_OPEN, NODES, baxter_names
+from ref_memory_ros.ros.bringup.dds_profile import PROFILE_VARIABLES
+from ref_memory_ros.ros.bringup.node_choice import NODES
+from ref_memory_ros.ros.robots.baxter_names import BASE_FRAME, BRIDGE_OPEN, baxter_names
 
 DEMO_NODES = ("simulator", *NODES, "pick", "console")
 _DOMAINS = range(30, 100)
@@ -11,8 +13,7 @@ _WAYS_OUT = (
     "ROS_STATIC_PEERS",
     "ROS_DISCOVERY_SERVER",
     "CYCLONEDDS_URI",
-    "FASTDDS_DEFAULT_PROFILES_FILE",
-    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    *PROFILE_VARIABLES,
     "FASTDDS_ENVIRONMENT_FILE",
 )
 
@@ -36,15 +37,13 @@ def simulated_remappings() -> list[tuple[str, str]]:
 
 
 def simulated_parameters() -> dict[str, object]:
-    """For every node beside the simulator. The timeouts allow for a slow computer."""
+    """Give the parameters for the simulator and every node beside it."""
     return {
         "detector": "none",
         "send_picks": True,
         "target_frame": BASE_FRAME,
-        "stale_after_s": 300.0,
-        "context_timeout_s": 900.0,
-        "max_pose_age_s": 60.0,
-        "look_timeout_s": 60.0,
-        "settle_timeout_s": 60.0,
-        "silence_timeout_s": 10.0,
+        "wait_for_nodes": True,
+        # These two run on the wall clock, which cannot wait for a slow computer.
+        "stale_after_s": 60.0,  # One look may take longer than the default.
+        "settle_timeout_s": 60.0,  # /clock stands still while the simulator draws.
     }

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping
+from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from std_msgs.msg import Header
@@ -16,7 +17,7 @@ _ERRORS = frozenset({"setup", "images", "tracks", "memory", "names"})
 class Diagnostics:
     """Any thread may report to it."""
 
-    def __init__(self, node: SettingsNode) -> None:
+    def __init__(self, node: SettingsNode[Any]) -> None:
         self._node = node
         self._faults: dict[str, str] = {}
         self._lock = threading.Lock()

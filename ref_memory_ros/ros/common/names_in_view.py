@@ -7,6 +7,7 @@ import rclpy
 from rclpy.node import Node
 
 from ref_memory_ros.msg import Objects
+from ref_memory_ros.ros.common.topics import OBJECTS
 
 _DISCOVERY_S = 1.0
 _FIRST_MESSAGE_S = 10.0
@@ -17,7 +18,7 @@ class NamesInView:
         self._node = node
         self._names: list[str] = []
         self._has_heard = self._has_waited = False
-        self._topic = node.create_subscription(Objects, "objects", self._on_objects, 1).topic_name
+        self._topic = node.create_subscription(Objects, OBJECTS, self._on_objects, 1).topic_name
 
     def latest(self) -> list[str]:
         """Each object's newest name comes before any object's second."""

@@ -2,41 +2,54 @@
 
 import math
 import time
-from collections.abc import Iterable
+from typing import Generic
 
-from pydantic import BaseModel
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
-from ref_memory_ros.core.settings.nodes import NodeSettings
-from ref_memory_ros.core.settings.session import parse_settings
-from ref_memory_ros.ros.common.topics import OPTION
+from ref_memory_ros.core.settings.base import GroupT
+from ref_memory_ros.ros.common.parameters import is_owned_by_ros, own_settings
 
 _WARN_EVERY_S, _REPEAT_EVERY_S = 5.0, 30.0
-_OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 
-class SettingsNode(Node):
-    def __init__(self, name: str, groups: Iterable[type[BaseModel]]) -> None:
-        """Checks every parameter it is given, and declares those of `groups`, read-only."""
-        super().__init__(name, automatically_declare_parameters_from_overrides=True)
+class SettingsNode(Node, Generic[GroupT]):
+    """A node that checks its own settings, and declares them as read-only ROS parameters.
+
+    It passes over the settings of other nodes, so that one parameter file serves all.
+
+    Args:
+        name: The node's name.
+        kind: The model of its settings.
+        ros_arguments: ROS command-line arguments for this node alone.
+
+    Attributes:
+        settings: The checked values.
+
+    Raises:
+        SettingsError: One of its own has a bad value, or a name is no setting of any node.
+    """
+
+    def __init__(
+        self, name: str, kind: type[GroupT], ros_arguments: list[str] | None = None
+    ) -> None:
+        super().__init__(
+            name, cli_args=ros_arguments, automatically_declare_parameters_from_overrides=True
+        )
         self._warned: dict[str, tuple[str, float]] = {}
         given = {
             key: parameter.value
             for key, parameter in self.get_parameters_by_prefix("").items()
-            if not key.startswith(_OWNED_BY_ROS)
+            if not is_owned_by_ros(key)
         }
-        options_last = sorted(given, key=lambda key: key.startswith(OPTION))
-        chosen = {key.removeprefix(OPTION): given[key] for key in options_last}
-        self.settings = parse_settings(NodeSettings, chosen)
+        self.settings: GroupT = own_settings(kind, given)
         for key in given:
             self.undeclare_parameter(key)
-        for group in groups:
-            for key, field in group.model_fields.items():
-                descriptor = ParameterDescriptor(description=field.description, read_only=True)
-                value = getattr(self.settings, key)
-                value = list(value) if isinstance(value, tuple) else value
-                self.declare_parameter(key, value, descriptor, ignore_override=True)
+        for key, field in kind.model_fields.items():
+            descriptor = ParameterDescriptor(description=field.description, read_only=True)
+            value = getattr(self.settings, key)
+            value = list(value) if isinstance(value, tuple) else value
+            self.declare_parameter(key, value, descriptor, ignore_override=True)
 
     def warn(self, subject: str, text: str) -> None:
         """Log a warning: one on a subject every few seconds, and the same one less often."""

@@ -27,7 +27,7 @@ from ref_memory_ros.manipulation.baxter_link import (
 )
 from ref_memory_ros.manipulation.outcome import PickCode, PickError
 from ref_memory_ros.ros.common.conversions import pose_matrix, pose_message, xyz, xyzw
-from ref_memory_ros.ros.common.topics import BASE_FRAME, BRIDGE_OPEN, baxter_names
+from ref_memory_ros.ros.robots.baxter_names import BASE_FRAME, BRIDGE_OPEN, baxter_names
 
 _POLL_S = 0.004
 

@@ -13,18 +13,19 @@ from std_msgs.msg import Bool, Empty, Float64, Header
 
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.pick_settings import Side
+from ref_memory_ros.core.settings.nodes import SimulatorNodeSettings
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.manipulation.baxter_link import joint_names
 from ref_memory_ros.ros.common.conversions import pose_matrix, pose_message
 from ref_memory_ros.ros.common.settings_node import SettingsNode
-from ref_memory_ros.ros.common.topics import BASE_FRAME, BRIDGE_OPEN, baxter_names
+from ref_memory_ros.ros.robots.baxter_names import BASE_FRAME, BRIDGE_OPEN, baxter_names
 from ref_memory_ros.sim.robot import SimulatedBaxter, SimulatedLimb
 
 _ELECTRIC_GRIPPER_ID = 65538
 
 
 class BaxterInterfaces:
-    def __init__(self, node: SettingsNode, robot: SimulatedBaxter) -> None:
+    def __init__(self, node: SettingsNode[SimulatorNodeSettings], robot: SimulatedBaxter) -> None:
         self._robot = robot
         self._limbs = [_Limb(node, side, limb) for side, limb in robot.limbs.items()]
         names = baxter_names(node.settings.side)
@@ -57,7 +58,9 @@ class BaxterInterfaces:
 
 
 class _Limb:
-    def __init__(self, node: SettingsNode, side: Side, limb: SimulatedLimb) -> None:
+    def __init__(
+        self, node: SettingsNode[SimulatorNodeSettings], side: Side, limb: SimulatedLimb
+    ) -> None:
         self._node, self._limb, self._joint_names = node, limb, joint_names(side)
         names = baxter_names(side)
         self._endpoint = node.create_publisher(msg.EndpointState, names.endpoint_state, 1)

@@ -9,9 +9,9 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.settings.nodes import NodeSettings
+from ref_memory_ros.core.settings.nodes import PerceptionNodeSettings
+from ref_memory_ros.ros.bringup.node_choice import NODES
 from ref_memory_ros.ros.common.diagnostics import DIAGNOSTICS
-from ref_memory_ros.ros.common.topics import NODES
 from ref_memory_ros.ros.nodes.perception.camera_input import CameraInput, Capture
 from ref_memory_ros.ros.nodes.perception.camera_pose import CameraPose
 from ref_memory_ros.ros.tools.doctor_findings import Finding
@@ -20,7 +20,7 @@ _SETTLE_S = 2.5
 """Time for discovery, and for two rounds of diagnostics."""
 
 
-def examine(settings: NodeSettings, timeout_s: float) -> list[Finding]:
+def examine(settings: PerceptionNodeSettings, timeout_s: float) -> list[Finding]:
     """It hears the camera through the perception node's own code, and publishes nothing."""
     node, executor = Node("ref_memory_doctor"), SingleThreadedExecutor()
     executor.add_node(node)
@@ -28,9 +28,9 @@ def examine(settings: NodeSettings, timeout_s: float) -> list[Finding]:
     node.create_subscription(
         DiagnosticArray, DIAGNOSTICS, lambda m: statuses.update({s.name: s for s in m.status}), 10
     )
-    camera, placement = CameraInput(node, settings), CameraPose(node, settings)
+    camera, camera_pose = CameraInput(node, settings), CameraPose(node, settings)
     with ThreadPoolExecutor(1) as worker:
-        findings = worker.submit(_listen, node, camera, placement, settings, timeout_s)
+        findings = worker.submit(_listen, node, camera, camera_pose, settings, timeout_s)
         while not findings.done():
             executor.spin_once(0.1)
     names = [node.resolve_topic_name(name, only_expand=True) for name in NODES]
@@ -40,7 +40,11 @@ def examine(settings: NodeSettings, timeout_s: float) -> list[Finding]:
 
 
 def _listen(
-    node: Node, camera: CameraInput, placement: CameraPose, settings: NodeSettings, timeout_s: float
+    node: Node,
+    camera: CameraInput,
+    camera_pose: CameraPose,
+    settings: PerceptionNodeSettings,
+    timeout_s: float,
 ) -> list[Finding]:
     """Until a frame has no fault, or the time is up: the first frames may lack their partners."""
     start_s, capture, fault = time.monotonic(), None, ""
@@ -49,7 +53,7 @@ def _listen(
             break
         try:
             taken = camera.take(0.2)
-            capture = placement.place(taken) if taken else capture
+            capture = camera_pose.place(taken) if taken else capture
         except InputError as error:
             fault = str(error)
     qos = _of_qos(node, camera, settings)
@@ -62,7 +66,7 @@ def _listen(
     return [heard, *qos, *_of_capture(capture, camera, settings)]
 
 
-def _of_qos(node: Node, camera: CameraInput, settings: NodeSettings) -> list[Finding]:
+def _of_qos(node: Node, camera: CameraInput, settings: PerceptionNodeSettings) -> list[Finding]:
     topics = {camera.color_topic, camera.compressed_topic, camera.depth_topic, camera.info_topic}
     offered = {
         (topic, each.qos_profile.reliability.name.lower())
@@ -81,7 +85,9 @@ def _of_qos(node: Node, camera: CameraInput, settings: NodeSettings) -> list[Fin
     )
 
 
-def _of_capture(capture: Capture, camera: CameraInput, settings: NodeSettings) -> Iterator[Finding]:
+def _of_capture(
+    capture: Capture, camera: CameraInput, settings: PerceptionNodeSettings
+) -> Iterator[Finding]:
     if_well = {
         "depth": f"{camera.depth_topic} has the shape, frame and stamps of colour.",
         "transform": f"Poses are given in '{capture.header.frame_id}'.",

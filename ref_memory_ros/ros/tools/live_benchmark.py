@@ -21,9 +21,10 @@ from ref_memory_ros.core.types import Frame
 from ref_memory_ros.io.image_messages import stamp_s_of
 from ref_memory_ros.io.recordings import CAMERA_FRAME
 from ref_memory_ros.msg import Grounding, Tracks
+from ref_memory_ros.ros.bringup.node_choice import NODES
 from ref_memory_ros.ros.bringup.processes import running
 from ref_memory_ros.ros.common.conversions import camera_messages
-from ref_memory_ros.ros.common.topics import CAMERA_INFO, COLOR, DEPTH, NODES
+from ref_memory_ros.ros.common.topics import CAMERA_INFO, COLOR, DEPTH, TRACKS
 
 _PATIENCE_S = 600.0
 _COMMAND_EVERY_S = 0.47  # Out of step with the detector's interval.
@@ -62,7 +63,7 @@ class _Stopwatch:
         self._is_answered = False
         node.create_subscription(PoseStamped, "target_pose", self._on_pose, 10)
         node.create_subscription(Grounding, "grounding", self._on_grounding, 10)
-        node.create_subscription(Tracks, "tracks", self._on_tracks, 10, raw=True)
+        node.create_subscription(Tracks, TRACKS, self._on_tracks, 10, raw=True)
         self._executor, self._is_over = SingleThreadedExecutor(), threading.Event()
         self._executor.add_node(node)
         self._camera = threading.Thread(target=self._film, args=(frames, rate_hz))

@@ -11,8 +11,8 @@ from std_msgs.msg import Header
 from ref_memory_ros.core.settings.nodes import NodeSettings
 from ref_memory_ros.ros.bringup.main import ros_context
 from ref_memory_ros.ros.bringup.processes import ros_arguments
+from ref_memory_ros.ros.common.camera_presets import remappings
 from ref_memory_ros.ros.common.conversions import camera_messages
-from ref_memory_ros.ros.common.topics import remappings
 from ref_memory_ros.ros.nodes.perception.camera_input import CameraInput
 
 ALIGNED = "aligned_depth_to_color/image_raw"

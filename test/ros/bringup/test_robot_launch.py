@@ -20,8 +20,9 @@ from launch_testing.asserts import assertExitCodes  # noqa: E402
 from launch_testing.markers import keep_alive  # noqa: E402
 from ros_tools import Probe, correct_once_and_restart, new_namespace  # noqa: E402
 
+from ref_memory_ros.ros.bringup.config_files import config_file  # noqa: E402
 from ref_memory_ros.ros.bringup.main import ros_context  # noqa: E402
-from ref_memory_ros.ros.common.topics import NODES, config_file  # noqa: E402
+from ref_memory_ros.ros.bringup.node_choice import NODES  # noqa: E402
 
 
 @pytest.mark.launch_test

@@ -15,10 +15,11 @@ from ref_memory_ros.core.types import SeenObject
 from ref_memory_ros.manipulation.outcome import PickCode
 from ref_memory_ros.msg import Objects
 from ref_memory_ros.perception.proposals import propose
+from ref_memory_ros.ros.common.camera_presets import OPTICAL_FRAME
 from ref_memory_ros.ros.common.conversions import object_message, pose_message, time_message
-from ref_memory_ros.ros.common.topics import Camera, baxter_names
 from ref_memory_ros.ros.nodes.pick.node import PickNode
 from ref_memory_ros.ros.nodes.simulator.node import SimulatorNode
+from ref_memory_ros.ros.robots.baxter_names import baxter_names
 
 CAN, BALL = "red_can_soda", "yellow_ball"
 IDS = {CAN: 1, BALL: 2}
@@ -44,7 +45,7 @@ class Cell:
         for name, mask in self.world.masks().items():
             thing = max(things, key=lambda each, mask=mask: mask[each.mask].sum())
             seen.append(object_message(SeenObject(IDS[name], thing.box, "", thing.solid), []))
-        header = Header(stamp=time_message(frame.stamp_s), frame_id=Camera().frame)
+        header = Header(stamp=time_message(frame.stamp_s), frame_id=OPTICAL_FRAME)
         self.host.publisher(Objects, "objects").publish(Objects(header=header, objects=seen))
 
     def hand_m(self):

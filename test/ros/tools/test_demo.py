@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from ref_memory_ros.ros.bringup import sandbox
-from ref_memory_ros.ros.common.topics import baxter_names, robot_nodes
+from ref_memory_ros.ros.bringup.node_choice import robot_nodes
+from ref_memory_ros.ros.robots.baxter_names import baxter_names
 
 
 def test_the_story_happens_and_is_filmed(tmp_path):

@@ -17,11 +17,11 @@ from ref_memory_ros.console.robot import Json
 from ref_memory_ros.console.server import Server, make_app
 from ref_memory_ros.conversation.stop_requests import stop_reply
 from ref_memory_ros.core.errors import RefMemoryError
-from ref_memory_ros.core.settings.nodes import ConsoleSettings
+from ref_memory_ros.core.settings.nodes import ConsoleNodeSettings
 from ref_memory_ros.msg import Grounding, Objects, Utterance
 from ref_memory_ros.ros.common.diagnostics import DIAGNOSTICS
 from ref_memory_ros.ros.common.settings_node import SettingsNode
-from ref_memory_ros.ros.common.topics import PREVIEW
+from ref_memory_ros.ros.common.topics import OBJECTS, PREVIEW
 from ref_memory_ros.srv import Correct, Forget, ListExpressions, RestoreExpression
 
 _LINES = 12
@@ -31,11 +31,11 @@ _STOP_S = 0.7
 _POLL_S = 0.01
 
 
-class ConsoleNode(SettingsNode):
+class ConsoleNode(SettingsNode[ConsoleNodeSettings]):
     """The console's `Robot`. The executor's thread fills it, and the server's reads it."""
 
     def __init__(self) -> None:
-        super().__init__("console", (ConsoleSettings,))
+        super().__init__("console", ConsoleNodeSettings)
         self._preview, self._objects = CompressedImage(), Objects()
         self._grounding: Grounding | None = None
         self._dialogue: deque[tuple[str, str]] = deque(maxlen=_LINES)
@@ -44,7 +44,7 @@ class ConsoleNode(SettingsNode):
         self._liveness = Liveness()
         self.create_subscription(DiagnosticArray, DIAGNOSTICS, self._on_diagnostics, 50)
         self.create_subscription(CompressedImage, PREVIEW, self._on_preview, 1)
-        self.create_subscription(Objects, "objects", self._on_objects, 1)
+        self.create_subscription(Objects, OBJECTS, self._on_objects, 1)
         self.create_subscription(Grounding, "grounding", self._on_grounding, 10)
         self.create_subscription(Utterance, "utterance", self._on_utterance, 10)
         self.create_subscription(String, "command", lambda m: self._note("Someone", m.data), 10)

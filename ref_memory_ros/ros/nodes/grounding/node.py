@@ -19,16 +19,15 @@ from ref_memory_ros.conversation import Conversation, Reply
 from ref_memory_ros.conversation.stop_requests import stop_reply
 from ref_memory_ros.conversation.wording import STOCK
 from ref_memory_ros.core.errors import LimitError, MemoryFileError, RefMemoryError
-from ref_memory_ros.core.settings.nodes import RobotSettings
-from ref_memory_ros.core.settings.session import GroundingSettings, RuntimeSettings
-from ref_memory_ros.core.settings.study import StudySettings
+from ref_memory_ros.core.settings.nodes import GroundingNodeSettings
+from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.language.intent import Intent
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.msg import Correction, Grounding, Tracks, Utterance
 from ref_memory_ros.ros.common.conversions import solid_message
 from ref_memory_ros.ros.common.futures import finished, ready
 from ref_memory_ros.ros.common.lifecycle_node import ManagedNode
-from ref_memory_ros.ros.common.topics import CLICKS
+from ref_memory_ros.ros.common.topics import CLICKS, TRACKS
 from ref_memory_ros.ros.nodes.grounding.arm_client import ArmClient
 from ref_memory_ros.ros.nodes.grounding.rate_limit import RateLimit
 from ref_memory_ros.ros.nodes.grounding.reply_messages import grounding_message
@@ -45,14 +44,14 @@ _WORDS_QUEUED = 200
 """Deep enough that a flood of commands does not push a stop out of the queue."""
 
 
-class GroundingNode(ManagedNode):
+class GroundingNode(ManagedNode[GroundingNodeSettings]):
     def __init__(self) -> None:
-        groups = RuntimeSettings, GroundingSettings, StudySettings, RobotSettings
-        super().__init__("grounding", groups)
+        super().__init__("grounding", GroundingNodeSettings)
         self._session: Session | None = None
         self._conversation: Conversation | None = None
-        self._scene, self._display = TrackInput(self), ViewPublishers(self, self._look_soon)
-        self._services_of_session = SessionServices(self)
+        self._track_input = TrackInput(self)
+        self._view_publishers = ViewPublishers(self, self._look_soon)
+        self._session_services = SessionServices(self)
         self._arm = ArmClient(self, self._speak)
         self._rate_limit = RateLimit(self.settings.max_commands_a_second)
         self._stops, self._stop_lock = 0, threading.Lock()
@@ -61,7 +60,7 @@ class GroundingNode(ManagedNode):
         self._grounding = self.create_publisher(Grounding, "grounding", 10)
         self._target_pose = self.create_publisher(PoseStamped, "target_pose", 10)
         self._say = self.create_publisher(String, "say", 10)
-        self.create_subscription(Tracks, "tracks", self._on_tracks, 1, raw=True)
+        self.create_subscription(Tracks, TRACKS, self._on_tracks, 1, raw=True)
         for kind, topic, callback in (
             (String, "command", lambda m: self._respond(m.data, "")),
             (Utterance, "utterance", lambda m: self._respond(m.text, m.speaker)),
@@ -72,20 +71,21 @@ class GroundingNode(ManagedNode):
         self.create_service(Trigger, "stop", self._serve_stop)
 
     def load(self) -> None:
+        settings = self.settings.as_group(Settings)
         self._session = Session(
             self.settings.memory_file,
-            self.settings,
-            Models(self.settings),
-            ask_perception=self._scene.ask_perception,
+            settings,
+            Models(settings),
+            ask_perception=self._track_input.ask_perception,
         )
         self._conversation = Conversation(self._session)
         self._conversation.warm_up()
-        self._services_of_session.open(self._session)
+        self._session_services.open(self._session)
         self.get_logger().info(f"The memory is {self.settings.memory_file}.")
 
     def unload(self) -> None:
         session, self._session, self._conversation = self._session, None, None
-        self._services_of_session.close()
+        self._session_services.close()
         if session:
             session.close()
 
@@ -103,7 +103,7 @@ class GroundingNode(ManagedNode):
         result = super().on_deactivate(state)
         if self._session and self._conversation:
             self._conversation.stop()
-            self._scene.empty(self._session)
+            self._track_input.empty(self._session)
             self._show(self._session, at_once=True)
         return result
 
@@ -113,15 +113,15 @@ class GroundingNode(ManagedNode):
             self._arm.halt()
 
     def watch(self) -> dict[str, object]:
-        self._display.follow_subscribers()
+        self._view_publishers.follow_subscribers()
         self._look_soon()
         return {
-            "objects": len(self._scene.tracked.tracks),
-            "view_age_s": f"{self._scene.age_s:.2f}",
+            "objects": len(self._track_input.tracked.tracks),
+            "view_age_s": f"{self._track_input.age_s:.2f}",
         }
 
     def _on_tracks(self, serialised: bytes) -> None:
-        self._scene.hear(serialised)
+        self._track_input.hear(serialised)
         self._look_soon()
 
     def _look_soon(self) -> None:
@@ -132,12 +132,14 @@ class GroundingNode(ManagedNode):
     def _look(self) -> None:
         self._is_look_queued = False
         if self.is_active and self._session and not self._rate_limit.waiting:
-            if self._scene.update(self._session):
+            if self._track_input.update(self._session):
                 self._show(self._session)
-            self._display.draw(self._session, self._scene.tracked)
+            self._view_publishers.draw(self._session, self._track_input.tracked)
 
     def _show(self, session: Session, at_once: bool = False) -> None:
-        self._display.show(session, self._scene.header, self._scene.tracked, at_once)
+        self._view_publishers.show(
+            session, self._track_input.header, self._track_input.tracked, at_once
+        )
 
     def _respond(self, text: str, speaker: str) -> Future[Grounding]:
         if (stop := stop_reply(text, speaker)) is None:
@@ -151,7 +153,7 @@ class GroundingNode(ManagedNode):
         return self._take_turn(lambda talk: talk.correct(asked.object_id, asked.grounding_id))
 
     def _on_click(self, click: PointStamped) -> None:
-        self._take_turn(lambda talk: talk.click(self._scene.point_of(click)))
+        self._take_turn(lambda talk: talk.click(self._track_input.point_of(click)))
 
     async def _serve_ground(self, request: Ground.Request, response: Ground.Response) -> Any:
         response.grounding = await finished(self, self._respond(request.text, request.speaker))
@@ -179,10 +181,10 @@ class GroundingNode(ManagedNode):
             return self._refuse(self._not_now())
         has_changed = False
         try:
-            if self._scene.age_s > min(_FRESH_S, self.settings.stale_after_s):
-                has_changed = self._scene.update(self._session)
-            has_changed |= self._scene.catch_up(self._session)
-            age_s = self._scene.picture_age_s
+            if self._track_input.age_s > min(_FRESH_S, self.settings.stale_after_s):
+                has_changed = self._track_input.update(self._session)
+            has_changed |= self._track_input.catch_up(self._session)
+            age_s = self._track_input.picture_age_s
             reply = turn(self._conversation)
             if reply.target and not age_s <= self.settings.stale_after_s:
                 why = f"My picture of it is {age_s:.0f} s old, so I will leave it. Ask again."
@@ -221,7 +223,7 @@ class GroundingNode(ManagedNode):
             self._arm.halt()
         if reply.target and reply.target.solid:
             solid = solid_message(reply.target.solid)
-            pose = PoseStamped(header=self._scene.header, pose=solid.pose)
+            pose = PoseStamped(header=self._track_input.header, pose=solid.pose)
             self._target_pose.publish(pose)
             if self.settings.send_picks and reply.answer:
                 goal = Pick.Goal(object_id=reply.target.id, pose=pose, size=solid.size)
@@ -236,7 +238,7 @@ class GroundingNode(ManagedNode):
         self._grounding.publish(grounding)
         if reply.say:
             self._speak(reply.say)
-            self._display.target_id = reply.object_id
+            self._view_publishers.target_id = reply.object_id
         return grounding
 
     def _not_now(self) -> str:

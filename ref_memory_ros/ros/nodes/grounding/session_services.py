@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ref_memory_ros.core.errors import RefMemoryError
+from ref_memory_ros.core.settings.nodes import GroundingNodeSettings
 from ref_memory_ros.msg import Expression
 from ref_memory_ros.ros.common.futures import finished
 from ref_memory_ros.ros.common.lifecycle_node import ManagedNode
@@ -15,7 +16,7 @@ from ref_memory_ros.srv import AddObject, ListExpressions
 class SessionServices:
     """They answer while the memory is open, whether or not the node is active."""
 
-    def __init__(self, node: ManagedNode) -> None:
+    def __init__(self, node: ManagedNode[GroundingNodeSettings]) -> None:
         self._node = node
         self._callbacks: dict[str, Callable[..., Any] | None] = {}
 

@@ -11,11 +11,12 @@ from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 
 from ref_memory_ros.core.errors import InputError, MemoryFileError, RefMemoryError, TransformError
+from ref_memory_ros.core.settings.nodes import GroundingNodeSettings
 from ref_memory_ros.core.types import Floats, TrackedFrame
 from ref_memory_ros.msg import Tracks
 from ref_memory_ros.ros.common.conversions import xyz
 from ref_memory_ros.ros.common.lifecycle_node import ManagedNode
-from ref_memory_ros.ros.common.topics import TRACK_THING
+from ref_memory_ros.ros.common.topics import TRACK_THING, TRACKS
 from ref_memory_ros.ros.common.track_messages import TrackReader
 from ref_memory_ros.ros.common.transforms import Transforms
 from ref_memory_ros.session import Session
@@ -32,9 +33,9 @@ class TrackInput:
         tracked: What the session saw last.
     """
 
-    def __init__(self, node: ManagedNode) -> None:
+    def __init__(self, node: ManagedNode[GroundingNodeSettings]) -> None:
         self._node, self._reader, self._transforms = node, TrackReader(), Transforms(node)
-        self._topic = node.resolve_topic_name("tracks")
+        self._topic = node.resolve_topic_name(TRACKS)
         self._track_thing = node.create_client(TrackThing, TRACK_THING)
         self._unseen: deque[tuple[bytes, float]] = deque(maxlen=1)
         self._heard_s = self._seen_s = time.monotonic()

@@ -10,12 +10,13 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from ref_memory_ros.core.errors import InputError, MemoryFileError
 from ref_memory_ros.core.pictures import read_picture
+from ref_memory_ros.core.settings.nodes import GroundingNodeSettings
 from ref_memory_ros.core.types import SeenObject, TrackedFrame
 from ref_memory_ros.msg import Objects
 from ref_memory_ros.ros.common.conversions import image_message, object_message, pose_message
 from ref_memory_ros.ros.common.detection_messages import detections_3d
 from ref_memory_ros.ros.common.lifecycle_node import ManagedNode
-from ref_memory_ros.ros.common.topics import PREVIEW
+from ref_memory_ros.ros.common.topics import OBJECTS, PREVIEW
 from ref_memory_ros.session import Session
 from ref_memory_ros.viz.overlay import OTHER_RGB, TARGET_RGB, annotate, caption
 
@@ -30,9 +31,11 @@ class ViewPublishers:
         target_id: The object that is drawn as the target.
     """
 
-    def __init__(self, node: ManagedNode, on_preview: Callable[[], None]) -> None:
+    def __init__(
+        self, node: ManagedNode[GroundingNodeSettings], on_preview: Callable[[], None]
+    ) -> None:
         self._node, self._on_preview = node, on_preview
-        self._objects = node.create_publisher(Objects, "objects", 1)
+        self._objects = node.create_publisher(Objects, OBJECTS, 1)
         self._detections = node.create_publisher(Detection3DArray, "detections_3d", 1)
         self._markers = node.create_publisher(MarkerArray, "markers", 1)
         self._image = node.create_publisher(Image, "debug_image", 1)

@@ -17,12 +17,13 @@ from vision_msgs.msg import Detection2DArray
 
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.pictures import make_frame
-from ref_memory_ros.core.settings.nodes import NodeSettings
+from ref_memory_ros.core.settings.nodes import PerceptionNodeSettings
 from ref_memory_ros.core.types import Frame
 from ref_memory_ros.io.camera_info import with_depth
 from ref_memory_ros.io.image_messages import decode_colour, decode_depth_m
+from ref_memory_ros.ros.common.camera_presets import topic_names
 from ref_memory_ros.ros.common.detection_messages import detections_from
-from ref_memory_ros.ros.common.topics import CAMERA_INFO, COLOR, DEPTH, DETECTIONS, topic_names
+from ref_memory_ros.ros.common.topics import CAMERA_INFO, COLOR, DEPTH, DETECTIONS
 from ref_memory_ros.ros.nodes.perception.camera_subscription import CameraSubscription
 from ref_memory_ros.ros.nodes.perception.frame_pairing import Stamped, Stream
 
@@ -49,7 +50,7 @@ class Capture:
 class CameraInput:
     """The executor's thread fills it, and another calls `take`."""
 
-    def __init__(self, node: Node, settings: NodeSettings) -> None:
+    def __init__(self, node: Node, settings: PerceptionNodeSettings) -> None:
         self._node, self._settings = node, settings
         self._changed = threading.Condition()
         self._is_external = settings.detector == "external"

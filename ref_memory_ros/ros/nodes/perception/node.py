@@ -12,15 +12,15 @@ from sensor_msgs.msg import CompressedImage
 
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.pictures import to_jpeg
-from ref_memory_ros.core.settings.nodes import CameraSettings
-from ref_memory_ros.core.settings.session import PerceptionSettings, RuntimeSettings
+from ref_memory_ros.core.settings.nodes import PerceptionNodeSettings
+from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import TrackedFrame
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.msg import Tracks
 from ref_memory_ros.perception.pipeline import Perceiver
 from ref_memory_ros.ros.common.futures import finished
 from ref_memory_ros.ros.common.lifecycle_node import ManagedNode
-from ref_memory_ros.ros.common.topics import PREVIEW, TRACK_THING
+from ref_memory_ros.ros.common.topics import PREVIEW, TRACK_THING, TRACKS
 from ref_memory_ros.ros.common.track_messages import TrackWriter
 from ref_memory_ros.ros.nodes.perception.camera_input import CameraInput, Capture
 from ref_memory_ros.ros.nodes.perception.camera_pose import CameraPose
@@ -34,14 +34,14 @@ _PREVIEW_EVERY_S = 0.09
 _NICENESS = 5
 
 
-class PerceptionNode(ManagedNode):
+class PerceptionNode(ManagedNode[PerceptionNodeSettings]):
     def __init__(self) -> None:
-        super().__init__("perception", (RuntimeSettings, PerceptionSettings, CameraSettings))
+        super().__init__("perception", PerceptionNodeSettings)
         self._perceiver: Perceiver | None = None
         self._camera: CameraInput | None = None
-        self._placement, self._writer = CameraPose(self, self.settings), TrackWriter()
-        self._fingertips = HandFilter(self, self._placement.transforms)
-        self._tracks = self.create_publisher(Tracks, "tracks", 1)
+        self._camera_pose, self._writer = CameraPose(self, self.settings), TrackWriter()
+        self._hand_filter = HandFilter(self, self._camera_pose.transforms)
+        self._tracks = self.create_publisher(Tracks, TRACKS, 1)
         self._preview = self.create_publisher(CompressedImage, PREVIEW, 1)
         self.create_service(TrackThing, TRACK_THING, self._serve, callback_group=self.waiting)
         self._capture: Capture | None = None
@@ -50,7 +50,8 @@ class PerceptionNode(ManagedNode):
         self._frames = self._things = 0
 
     def load(self) -> None:
-        self._perceiver = Perceiver(self.settings, Models(self.settings))
+        settings = self.settings.as_group(Settings)
+        self._perceiver = Perceiver(settings, Models(settings))
         # Only now, since a replay starts as soon as someone listens.
         self._camera = self._camera or CameraInput(self, self.settings)
         _give_way()
@@ -84,7 +85,7 @@ class PerceptionNode(ManagedNode):
             return
         try:
             if capture := self._camera.take(_FRAME_WAIT_S):
-                self._publish(self._placement.place(capture))
+                self._publish(self._camera_pose.place(capture))
         except InputError as error:
             self.diagnostics.report(images=f"Dropped a frame. {error}")
         self.submit(self._step)
@@ -108,7 +109,7 @@ class PerceptionNode(ManagedNode):
             tracked = replace(
                 tracked, tracks=[replace(track, solid=None) for track in tracked.tracks]
             )
-        tracked = self._fingertips.without_hand(tracked, capture.header)
+        tracked = self._hand_filter.without_hand(tracked, capture.header)
         message = self._writer.message(tracked, capture.header)
         message.delay_s = time.monotonic() - capture.heard_s
         return message

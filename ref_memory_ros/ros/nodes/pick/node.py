@@ -13,7 +13,7 @@ from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 
 from ref_memory_ros.action import Pick
-from ref_memory_ros.core.pick_settings import PickSettings
+from ref_memory_ros.core.settings.nodes import PickNodeSettings
 from ref_memory_ros.manipulation.arm import Cancelled
 from ref_memory_ros.manipulation.baxter import BaxterArm
 from ref_memory_ros.manipulation.outcome import PickCode, PickError, PickResult, Stage
@@ -21,20 +21,21 @@ from ref_memory_ros.manipulation.pick import Feedback, Picker
 from ref_memory_ros.ros.common.diagnostics import Diagnostics
 from ref_memory_ros.ros.common.futures import finished
 from ref_memory_ros.ros.common.settings_node import SettingsNode
-from ref_memory_ros.ros.common.topics import BASE_FRAME, FINGERTIPS
+from ref_memory_ros.ros.common.topics import FINGERTIPS
 from ref_memory_ros.ros.nodes.pick.targets import Targets
 from ref_memory_ros.ros.robots.baxter_link import NodeClock, RosBaxterLink
+from ref_memory_ros.ros.robots.baxter_names import BASE_FRAME
 
 _Work = Callable[[Feedback, Cancelled], PickResult]
 
 
-class PickNode(SettingsNode):
+class PickNode(SettingsNode[PickNodeSettings]):
     def __init__(self) -> None:
-        super().__init__("pick", (PickSettings,))
+        super().__init__("pick", PickNodeSettings)
         clock = NodeClock(self, self.settings.settle_timeout_s)
         self._link = RosBaxterLink(self, clock, self.settings)
         self._arm = BaxterArm(self._link, clock, self.settings)
-        self._targets = Targets(self, clock)
+        self._targets = Targets(self, clock, BASE_FRAME)
         self._picker = Picker(self._arm, clock, self.settings, self._targets.survey)
         # Moves block, and the executor must go on hearing the robot and any request to stop.
         self._mover = ThreadPoolExecutor(1)
@@ -71,8 +72,11 @@ class PickNode(SettingsNode):
                 feedback(stage)
                 handle.publish_feedback(Pick.Feedback(stage=stage.value))
 
-            look = self._targets.look_for(handle.request)
-            return self._picker.pick(look, report, lambda: halted() or handle.is_cancel_requested)
+            def cancelled() -> bool:
+                return halted() or bool(handle.is_cancel_requested)
+
+            look = self._targets.look_for(handle.request, cancelled)
+            return self._picker.pick(look, report, cancelled)
 
         result = await self._carry_out(pick)
         if result.ok:

@@ -1,70 +1,136 @@
-"""Turns a pick goal, and the newest `objects`, into what the pick sequence looks at."""
+"""Turns a pick goal, and perception's tracks, into what the pick sequence looks at."""
+
+import math
 
 import numpy as np
 from std_msgs.msg import Header
 
 from ref_memory_ros.action import Pick
 from ref_memory_ros.core.errors import TransformError
-from ref_memory_ros.core.types import Box3D, Floats
+from ref_memory_ros.core.settings.nodes import PickNodeSettings
+from ref_memory_ros.core.types import Box3D, Floats, Track
 from ref_memory_ros.io.image_messages import stamp_s_of
-from ref_memory_ros.manipulation.arm import Clock
+from ref_memory_ros.manipulation.arm import Cancelled, Clock
 from ref_memory_ros.manipulation.outcome import PickCode, PickError
 from ref_memory_ros.manipulation.sighting import Look, Sighting
-from ref_memory_ros.msg import Objects
-from ref_memory_ros.ros.common.conversions import pose_matrix, solid_from, xyz, xyzw
+from ref_memory_ros.ros.common.conversions import pose_matrix, xyz, xyzw
 from ref_memory_ros.ros.common.settings_node import SettingsNode
-from ref_memory_ros.ros.common.topics import BASE_FRAME
 from ref_memory_ros.ros.common.transforms import Transforms
+from ref_memory_ros.ros.nodes.pick.followed_thing import FollowedThing
+from ref_memory_ros.ros.nodes.pick.recent_tracks import HeardFrame, RecentTracks
 
 _TRANSFORM_WAIT_S = 0.3
 _LARGEST_M = 1.0
+_SAME_POSE_M = 0.001
+_POLL_S = 0.05
 
 
 class Targets:
-    def __init__(self, node: SettingsNode, clock: Clock) -> None:
-        self._settings, self._clock = node.settings, clock
-        self._transforms = Transforms(node)
-        self._objects = Objects()
-        self._target_id = 0
-        node.create_subscription(Objects, "objects", self._on_objects, 1)
+    """The pick node's view of the table. Call its methods off the executor's thread.
 
-    def look_for(self, goal: Pick.Goal) -> Look:
-        """Raises PickError if the goal names nothing. Call it off the executor's thread."""
+    Args:
+        node: Hears `tracks`, `objects` and the transforms.
+        clock: The time base of the stamps.
+        base_frame: The arm's frame, with z up. Every box that this gives is in it.
+    """
+
+    def __init__(self, node: SettingsNode[PickNodeSettings], clock: Clock, base_frame: str) -> None:
+        self._settings, self._clock, self._base_frame = node.settings, clock, base_frame
+        self._transforms, self._recent = Transforms(node), RecentTracks(node)
+        self._looked_at: FollowedThing | None = None
+
+    def look_for(self, goal: Pick.Goal, cancelled: Cancelled) -> Look:
+        """Give the function with which the pick sequence sees the goal's target.
+
+        Args:
+            goal: Names the target by its object ID, its pose, or its box.
+            cancelled: Ends the first look, which may wait for identity.
+
+        Raises:
+            PickError: The goal's pose or size cannot be used, or nothing is seen at its pose.
+        """
         if goal.object_id:
-            return lambda: self._sighting(goal.object_id)
+            thing = FollowedThing(self._recent, self._track_at_pose_of(goal), goal.object_id)
+            return self._look_at_thing(thing, cancelled)
         box = self._box(goal)
         if box.size_m.any():
             return self._look_at_box(box, stamp_s_of(goal.pose) or self._clock.now_s())
-        near = [
-            (solid.distance_m(box.center_m), np.linalg.norm(solid.center_m - box.center_m), each)
-            for each, solid in self._solids(self._objects).items()
-        ]
-        if not near or min(near)[0] > self._settings.click_radius_m:
-            raise PickError(PickCode.OBJECT_GONE, "No object is seen at that pose.")
-        return lambda: self._sighting(min(near)[2])
+        frame = self._recent.at(stamp_s_of(goal.pose)) or self._recent.newest()
+        thing = FollowedThing(self._recent, self._track_near(box.center_m, frame))
+        return self._look_at_thing(thing, cancelled)
 
     def survey(self) -> tuple[list[Box3D], float] | None:
-        """What is in view besides the last target. None if `objects` has never come."""
-        objects = self._objects
-        others = [solid for key, solid in self._solids(objects).items() if key != self._target_id]
-        return (others, stamp_s_of(objects)) if stamp_s_of(objects) else None
+        """Give all but the last target in the newest frame, and its stamp. None if none has come.
 
-    def _on_objects(self, objects: Objects) -> None:
-        self._objects = objects
+        Raises:
+            PickError: The frame has no transform to the base frame.
+        """
+        if (frame := self._recent.newest()) is None:
+            return None
+        target = self._looked_at.track_in(frame) if self._looked_at else None
+        others = [solid for track, solid in self._solids(frame).items() if track is not target]
+        return others, frame.tracked.stamp_s
 
-    def _sighting(self, object_id: int) -> Sighting | None:
-        objects, self._target_id = self._objects, object_id
-        solids = self._solids(objects)
-        target = solids.pop(object_id, None)
-        return Sighting(target, list(solids.values()), stamp_s_of(objects)) if target else None
+    def _track_at_pose_of(self, goal: Pick.Goal) -> Track | None:
+        """The grounding node's goal has the stamp of a frame, and the centre of a track in it."""
+        frame, center_m = self._recent.at(stamp_s_of(goal.pose)), xyz(goal.pose.pose.position)
+        if frame is None or frame.header.frame_id != goal.pose.header.frame_id:
+            return None
+        there = (
+            track
+            for track in frame.tracked.tracks
+            if track.solid and math.dist(track.solid.center_m, center_m) < _SAME_POSE_M
+        )
+        return next(there, None)
+
+    def _track_near(self, point_m: Floats, frame: HeardFrame | None) -> Track:
+        # Where boxes overlap, the point is in both; the nearer centre then decides.
+        gaps_m = {
+            track: (solid.distance_m(point_m), math.dist(solid.center_m, point_m))
+            for track, solid in self._solids(frame).items()
+        }
+        nearest = min(gaps_m, key=lambda track: gaps_m[track], default=None)
+        if nearest is None or gaps_m[nearest][0] > self._settings.click_radius_m:
+            raise PickError(PickCode.OBJECT_GONE, "No object is seen at that pose.")
+        return nearest
+
+    def _look_at_thing(self, thing: FollowedThing, cancelled: Cancelled) -> Look:
+        def look() -> Sighting | None:
+            # The sequence gives up if its first look fails, and repeats the later ones itself.
+            is_first, self._looked_at = self._looked_at is not thing, thing
+            return self._first_sighting(thing, cancelled) if is_first else self._sighting(thing)
+
+        return look
+
+    def _first_sighting(self, thing: FollowedThing, cancelled: Cancelled) -> Sighting | None:
+        """If the tracker does not vouch for it, wait until identity has judged the newest frame."""
+        if (frame := self._recent.newest()) is None:
+            return None
+        start_s = self._clock.now_s()
+        while True:
+            is_judged = self._recent.identified().stamp_s >= frame.tracked.stamp_s
+            is_late = abs(self._clock.now_s() - start_s) >= self._settings.look_timeout_s
+            if (sighting := self._sighting(thing)) or is_judged or is_late:
+                return sighting
+            if cancelled():
+                raise PickError(PickCode.CANCELLED, "Cancelled.")
+            self._clock.sleep(_POLL_S)
+
+    def _sighting(self, thing: FollowedThing) -> Sighting | None:
+        frame = self._recent.newest()
+        if frame is None or (track := thing.track_in(frame)) is None:
+            return None
+        solids = self._solids(frame)
+        target = solids.pop(track, None)
+        return Sighting(target, list(solids.values()), frame.tracked.stamp_s) if target else None
 
     def _look_at_box(self, box: Box3D, stamp_s: float) -> Look:
         """The goal's stamp is checked once. After that the box is trusted: nothing can see it."""
         stamps_s = iter([stamp_s])
 
         def look() -> Sighting:
-            self._target_id = 0
-            solids = self._solids(self._objects).values()
+            self._looked_at = None
+            solids = self._solids(self._recent.newest()).values()
             neighbours = [solid for solid in solids if box.distance_m(solid.center_m) > 0]
             return Sighting(box, neighbours, next(stamps_s, self._clock.now_s()))
 
@@ -83,15 +149,17 @@ class Targets:
         box = Box3D(np.zeros(3), size_m).transformed(pose_matrix(pose))
         return box.transformed(self._base_from(goal.pose.header))
 
-    def _solids(self, objects: Objects) -> dict[int, Box3D]:
-        solids = {each.id: solid for each in objects.objects if (solid := solid_from(each.solid))}
-        matrix = self._base_from(objects.header) if solids else np.eye(4)
-        return {each: solid.transformed(matrix) for each, solid in solids.items()}
+    def _solids(self, frame: HeardFrame | None) -> dict[Track, Box3D]:
+        if frame is None:
+            return {}
+        solids = {track: track.solid for track in frame.tracked.tracks if track.solid}
+        matrix = self._base_from(frame.header) if solids else np.eye(4)
+        return {track: solid.transformed(matrix) for track, solid in solids.items()}
 
     def _base_from(self, header: Header) -> Floats:
         stamp_s = header.stamp.sec + header.stamp.nanosec / 1e9
-        source = header.frame_id or BASE_FRAME
+        base, source = self._base_frame, header.frame_id or self._base_frame
         try:
-            return self._transforms.lookup(BASE_FRAME, source, stamp_s or None, _TRANSFORM_WAIT_S)
+            return self._transforms.lookup(base, source, stamp_s or None, _TRANSFORM_WAIT_S)
         except TransformError as error:
             raise PickError(PickCode.INVALID_GOAL, str(error)) from error

@@ -24,7 +24,7 @@ _DEPTH = 500  # Five seconds of the 10 ms chunks that GStreamer sends.
 
 class AudioSubscription:
     def __init__(
-        self, node: SettingsNode, settings: SpeechSettings, put: Callable[[Chunk], None]
+        self, node: SettingsNode[Any], settings: SpeechSettings, put: Callable[[Chunk], None]
     ) -> None:
         self._node, self._put = node, put
         self._format = StreamFormat(

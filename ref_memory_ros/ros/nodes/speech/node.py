@@ -8,8 +8,7 @@ from pathlib import Path
 
 from rclpy.clock import Clock
 
-from ref_memory_ros.core.settings.session import RuntimeSettings
-from ref_memory_ros.core.settings.speech import SpeechSettings
+from ref_memory_ros.core.settings.nodes import SpeechNodeSettings
 from ref_memory_ros.models.speech.loader import HearingSettings, load_listener
 from ref_memory_ros.msg import Utterance
 from ref_memory_ros.ros.common.names_in_view import NamesInView
@@ -22,12 +21,10 @@ from ref_memory_ros.speech.streaming import StreamingListener
 _SILENCE_WARNING_S = 10.0
 
 
-class SpeechNode(SettingsNode):
+class SpeechNode(SettingsNode[SpeechNodeSettings]):
     def __init__(self) -> None:
-        super().__init__("speech", (RuntimeSettings, SpeechSettings))
-        settings = HearingSettings(
-            **self.settings.model_dump(include={*HearingSettings.model_fields})
-        )
+        super().__init__("speech", SpeechNodeSettings)
+        settings = self.settings.as_group(HearingSettings)
         self._utterance = self.create_publisher(Utterance, "utterance", 10)
         listener = load_listener(settings, NamesInView(self).latest)
         self._open = ExitStack()

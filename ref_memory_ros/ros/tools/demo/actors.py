@@ -16,8 +16,9 @@ from ref_memory_ros.core.errors import RefMemoryError
 from ref_memory_ros.io.image_messages import decode_colour, stamp_s_of
 from ref_memory_ros.msg import Grounding, Objects, Utterance
 from ref_memory_ros.ros.common.conversions import xyz
-from ref_memory_ros.ros.common.topics import BASE_FRAME, CLICKS, COLOR
+from ref_memory_ros.ros.common.topics import CLICKS, COLOR, OBJECTS
 from ref_memory_ros.ros.nodes.simulator.node import SimulatorNode
+from ref_memory_ros.ros.robots.baxter_names import BASE_FRAME
 from ref_memory_ros.viz.demo_film import Film
 
 T = TypeVar("T")
@@ -51,7 +52,7 @@ class Actors:
         node.create_subscription(Grounding, "grounding", self._on_grounding, 10)
         node.create_subscription(String, "say", self._on_say, 10)
         node.create_subscription(String, "arm_status", self._on_arm_status, 10)
-        node.create_subscription(Objects, "objects", self._on_objects, 1)
+        node.create_subscription(Objects, OBJECTS, self._on_objects, 1)
         node.create_subscription(Image, "debug_image", self._on_view, 1)
         self._executor = SingleThreadedExecutor()
         for each in (self.simulator, node):

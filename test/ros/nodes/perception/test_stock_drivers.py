@@ -15,9 +15,10 @@ from scenes import TABLE
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
+from ref_memory_ros.ros.bringup.dds_profile import dds_environment
 from ref_memory_ros.ros.bringup.processes import ros_arguments
 from ref_memory_ros.ros.common.conversions import camera_messages
-from ref_memory_ros.ros.common.topics import Camera, dds_environment
+from ref_memory_ros.ros.common.topics import CAMERA_TOPICS
 
 
 def test_a_reliable_driver_with_latched_info_and_compressed_depth_is_heard(ros, tmp_path):
@@ -38,7 +39,7 @@ def test_a_reliable_driver_with_latched_info_and_compressed_depth_is_heard(ros, 
         )
         colours.publish(colour)
 
-    remappings = list(zip(Camera().topics, ("rgb", "range", "info"), strict=True))
+    remappings = list(zip(CAMERA_TOPICS, ("rgb", "range", "info"), strict=True))
     arguments = ros_arguments(namespace, None, {"target_frame": "base"}, remappings)
     with (
         Probe(namespace) as probe,
