@@ -23,6 +23,7 @@ ARGUMENTS = [
 
 
 def start(context: LaunchContext) -> list[object]:
+    """Enter a private ROS domain, and give the nodes to run there. If one ends, all do."""
     given = context.launch_configurations
     domain = sandbox.enter_private_domain()
     # Children get the context's environment, which need not be this process's.
@@ -63,6 +64,7 @@ def start(context: LaunchContext) -> list[object]:
 
 
 def generate_launch_description() -> LaunchDescription:
+    """Declare the launch arguments, and have `start` act on them."""
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=text, choices=choices)
         for name, default, text, choices in ARGUMENTS

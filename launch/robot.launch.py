@@ -36,6 +36,11 @@ ARGUMENTS = [
 
 
 def start(context: LaunchContext) -> list[object]:
+    """Give the nodes and log lines that the launch arguments ask for.
+
+    Raises:
+        SettingsError: The parameter file cannot be read, or is for none of the nodes.
+    """
     given = context.launch_configurations
     params_file = Path(given["params_file"]).expanduser()
     in_file = read_parameters(params_file, given["namespace"], "perception")
@@ -82,6 +87,7 @@ def start(context: LaunchContext) -> list[object]:
 
 
 def generate_launch_description() -> LaunchDescription:
+    """Declare the launch arguments, and have `start` act on them."""
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=text, choices=choices)
         for name, default, text, choices in ARGUMENTS

@@ -21,7 +21,15 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and 
 
 
 def given_settings(assignments: list[str] | None, **options: object) -> dict[str, object]:
-    """The settings that the command line names."""
+    """Collect the settings that the command line names, as unchecked text.
+
+    Args:
+        assignments: The words of `--set`, each NAME=VALUE. They beat `options`.
+        options: Options that stand for settings. One that is None was not given.
+
+    Raises:
+        SettingsError: An assignment has no "=".
+    """
     values = {name: str(value) for name, value in options.items() if value is not None}
     for assignment in assignments or []:
         name, equals, value = assignment.partition("=")

@@ -19,7 +19,13 @@ _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 @contextmanager
 def ros_context(arguments: Sequence[str] = ()) -> Iterator[None]:
-    """rclpy, started with the camera-sized DDS profile and with signals left to Python."""
+    """Run rclpy for as long as the block does, with the camera-sized DDS profile.
+
+    Signals are left to Python. `arguments` are ROS command-line arguments, as from `ros_arguments`.
+
+    Raises:
+        RefMemoryError: ROS refuses the arguments, or the profile is not installed.
+    """
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
@@ -36,6 +42,7 @@ def ros_context(arguments: Sequence[str] = ()) -> Iterator[None]:
 
 
 def missing_module(error: ImportError) -> str:
+    """Say which module this interpreter could not import, and how to get it."""
     if (error.name or "").startswith("baxter_"):
         return (
             f"{sys.executable} cannot import '{error.name}', which the arm and the simulator "
@@ -53,7 +60,11 @@ def missing_module(error: ImportError) -> str:
 
 
 def run_node(name: str) -> NoReturn:
-    """Run the `NODE` class of `ros/nodes/<name>/node.py` until SIGINT or SIGTERM."""
+    """Run the `NODE` class of `ros/nodes/<name>/node.py` until SIGINT or SIGTERM, and exit.
+
+    The exit status is 0 after a signal, `REFUSED` if the node has said why it cannot work as it is
+    set up, and `EX_SOFTWARE` after a traceback.
+    """
     # Nothing is written before a node spins, so until then a signal can end the process at once.
     for number in _ENDING_SIGNALS:
         signal.signal(number, lambda *_: os._exit(0))

@@ -38,7 +38,12 @@ def check_options(path: Path, namespace: str, options: Mapping[str, object]) -> 
 
 
 def read_parameters(path: Path, namespace: str, node: str) -> dict[str, Any]:
-    """What the file gives one node. Raises if it would give nothing to any node of ours."""
+    """Give the unchecked values that a parameter file has for the node of this name and namespace.
+
+    Raises:
+        SettingsError: The file is unreadable, is not YAML, gives nothing to any node of ours, or
+            has a section whose name looks like a slip.
+    """
     try:
         sections = _sections(yaml.safe_load(path.read_bytes()) or {}, "")
     except OSError as error:

@@ -30,6 +30,14 @@ def ros_arguments(
     overrides: Mapping[str, object] | None = None,
     remappings: Sequence[tuple[str, str]] = (),
 ) -> list[str]:
+    """Build the ROS command-line arguments for a node or for `ros_context`.
+
+    Args:
+        namespace: The namespace of the nodes. Empty: the root.
+        params_file: A ROS parameter file.
+        overrides: Parameter values that beat the file, even a node's own section of it.
+        remappings: Pairs of our name for a topic or service, and the name to use instead.
+    """
     arguments = ["--ros-args"]
     if namespace:
         arguments += ["-r", f"__ns:=/{namespace.strip('/')}"]
@@ -47,7 +55,11 @@ def ros_arguments(
 def running(
     names: Sequence[str], arguments: Sequence[str]
 ) -> Iterator[list[subprocess.Popen[bytes]]]:
-    """The nodes run for as long as the block does."""
+    """Run each named node in a process of its own, with these ROS arguments, during the block.
+
+    It gives the processes in the order of `names`. Afterwards each gets SIGTERM, and is killed if
+    it has not ended 10 s later.
+    """
     command = [sys.executable, "-m", "ref_memory_ros.ros.bringup.main"]
     children: list[subprocess.Popen[bytes]] = []
     try:
@@ -65,7 +77,15 @@ def running(
 
 
 def supervise(names: Sequence[str], children: list[subprocess.Popen[bytes]]) -> int:
-    """Start again any node that dies, and leave one that was asked to end. Gives an exit status."""
+    """Start again any node that dies, until all have been asked to end or one cannot run.
+
+    Args:
+        names: The name of each node.
+        children: Their processes, from `running`. A restarted one is replaced in this list.
+
+    Returns:
+        The exit status: 0, or `REFUSED` if a node refused to work or died three times in a minute.
+    """
     deaths_s: dict[str, list[float]] = defaultdict(list)
     while any(child.poll() != 0 for child in children):
         time.sleep(0.2)
@@ -86,7 +106,7 @@ def supervise(names: Sequence[str], children: list[subprocess.Popen[bytes]]) -> 
 
 
 def end_with_starter() -> None:
-    """In a node that `running` started: end too if that process is killed outright."""
+    """Have a node that `running` started end too if its starter is killed outright."""
 
     def watch() -> None:
         while str(os.getppid()) == starter:

@@ -19,7 +19,10 @@ _WAYS_OUT = (
 
 
 def enter_private_domain() -> int:
-    """Move this process and its children to localhost, in a domain that is not the user's."""
+    """Move this process and its children to localhost, and give their new ROS domain.
+
+    The domain is random, and never the user's own.
+    """
     own = os.environ.get("ROS_DOMAIN_ID", "").strip().lstrip("0")
     domain = random.SystemRandom().choice([each for each in _DOMAINS if str(each) != own])
     for name in _WAYS_OUT:
@@ -31,7 +34,10 @@ def enter_private_domain() -> int:
 
 
 def simulated_remappings() -> list[tuple[str, str]]:
-    """Baxter's names, moved aside: a bridge on this very computer may be in any domain."""
+    """Give remappings that move each of Baxter's names under `simulated/`.
+
+    A bridge to a real Baxter on this very computer may be in any domain.
+    """
     names = dict.fromkeys([*baxter_names("left"), *baxter_names("right"), BRIDGE_OPEN])
     return [(name, f"simulated{name}") for name in names]
 

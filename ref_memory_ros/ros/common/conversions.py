@@ -1,4 +1,4 @@
-"""Between the library's types and ROS messages."""
+"""Converts between the library's types and ROS messages."""
 
 import math
 from array import array
@@ -17,19 +17,23 @@ from ref_memory_ros.core.types import Box3D, Floats, Frame, SeenObject
 
 
 def xyz(vector: Point | Vector3) -> tuple[float, float, float]:
+    """Give the coordinates of a point or a vector message as a tuple."""
     return vector.x, vector.y, vector.z
 
 
 def xyzw(turn: Quaternion) -> tuple[float, float, float, float]:
+    """Give a quaternion message as a tuple, with the scalar last."""
     return turn.x, turn.y, turn.z, turn.w
 
 
 def time_message(stamp_s: float) -> Time:
+    """Convert a time in seconds to a stamp, rounded to the nanosecond."""
     sec, nanosec = divmod(round(stamp_s * 1e9), 10**9)
     return Time(sec=sec, nanosec=nanosec)
 
 
 def pose_message(position_m: Floats, rotation: Floats) -> Pose:
+    """Convert a position (x, y, z) and a 3x3 rotation matrix to a pose message."""
     pose = Pose()
     pose.position.x, pose.position.y, pose.position.z = position_m.tolist()
     # SciPy's checks would be half the cost of a frame's messages.
@@ -41,10 +45,16 @@ def pose_message(position_m: Floats, rotation: Floats) -> Pose:
 
 
 def pose_matrix(pose: Pose) -> Floats:
+    """Convert a pose to the 4x4 that takes points from the posed thing's frame to the pose's.
+
+    Raises:
+        ValueError: The quaternion is all zero.
+    """
     return rigid(xyz(pose.position), xyzw(pose.orientation))
 
 
 def solid_message(solid: Box3D | None) -> msg.Solid:
+    """Convert a 3D box to its message, in the same frame. None gives one that is not `valid`."""
     if solid is None:
         return msg.Solid(valid=False)
     x, y, z = solid.size_m.tolist()
@@ -53,6 +63,11 @@ def solid_message(solid: Box3D | None) -> msg.Solid:
 
 
 def solid_from(message: msg.Solid) -> Box3D | None:
+    """Convert a message to its 3D box, or to None if it is not `valid`.
+
+    Raises:
+        ValueError: The quaternion is all zero, or the points do not come in threes.
+    """
     if not message.valid:
         return None
     matrix, points_m = pose_matrix(message.pose), np.reshape(message.points, (-1, 3))
@@ -60,6 +75,7 @@ def solid_from(message: msg.Solid) -> Box3D | None:
 
 
 def object_message(seen: SeenObject, names: Sequence[str]) -> msg.Object:
+    """Convert an object in view, with its taught `names`, newest first, to a message."""
     box, solid = np.array(seen.box, np.float32), solid_message(seen.solid)
     message = msg.Object(id=seen.id, box=box, label=seen.label, names=list(names), solid=solid)
     message.uncertain = seen.uncertain
@@ -67,13 +83,17 @@ def object_message(seen: SeenObject, names: Sequence[str]) -> msg.Object:
 
 
 def image_message(pixels: np.ndarray, encoding: str, header: Header) -> Image:
+    """Pack height x width (x channels) pixels as an image. `encoding` must describe them."""
     height, width = pixels.shape[:2]
     data, step = array("B", pixels.tobytes()), pixels[0].nbytes
     return Image(header=header, height=height, width=width, encoding=encoding, step=step, data=data)
 
 
 def camera_messages(frame: Frame, header: Header) -> tuple[Image, Image | None, CameraInfo | None]:
-    """What a driver would publish: colour, depth in millimetres, and camera info."""
+    """Give what a driver would publish for a frame: colour, depth in millimetres, and camera info.
+
+    The last two are None if the frame lacks depth or intrinsics. All three get `header`.
+    """
     colour = image_message(frame.rgb, "rgb8", header)
     if frame.depth_m is None or frame.intrinsics is None:
         return colour, None, None
@@ -90,4 +110,5 @@ def camera_messages(frame: Frame, header: Header) -> tuple[Image, Image | None, 
 
 
 def float_array(values: Floats) -> "array[float]":
+    """Flatten an array into the form that a `float32[]` field takes without checking each value."""
     return array("f", values.astype(np.float32).tobytes())

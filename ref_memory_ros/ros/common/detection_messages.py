@@ -1,4 +1,4 @@
-"""Between the library's types and vision_msgs."""
+"""Converts between the library's types and vision_msgs."""
 
 import math
 from collections.abc import Mapping
@@ -16,7 +16,10 @@ from ref_memory_ros.msg import Objects
 
 
 def detections_from(message: Detection2DArray) -> list[Detection]:
-    """A turned box becomes the upright one around it. One that is not finite is left out."""
+    """Convert an outside detector's boxes, each with the label and score of its best result.
+
+    A turned box becomes the upright one around it. One that is not finite is left out.
+    """
     detections = []
     for each in message.detections:
         center, width, height = each.bbox.center, each.bbox.size_x, each.bbox.size_y
@@ -33,7 +36,7 @@ def detections_from(message: Detection2DArray) -> list[Detection]:
 
 
 def detections_3d(objects: Objects, scores: Mapping[int, float]) -> Detection3DArray:
-    """The objects that have a position, under their lasting IDs."""
+    """Convert the objects that have a position, with their lasting IDs and their `scores` by ID."""
     message = Detection3DArray(header=objects.header)
     for each in objects.objects:
         if each.solid.valid:

@@ -15,7 +15,7 @@ _ERRORS = frozenset({"setup", "images", "tracks", "memory", "names"})
 
 
 class Diagnostics:
-    """Any thread may report to it."""
+    """Keeps the faults of `node`, and publishes them as its status. Any thread may use it."""
 
     def __init__(self, node: SettingsNode[Any]) -> None:
         self._node = node
@@ -24,7 +24,7 @@ class Diagnostics:
         self._publisher = node.create_publisher(DiagnosticArray, DIAGNOSTICS, 10)
 
     def report(self, **faults: str) -> None:
-        """What is wrong with each subject. It stands until it is reported as ""."""
+        """Note and log the fault of each subject. It stands until it is reported as ""."""
         with self._lock:
             self._faults |= faults
         for subject, text in faults.items():
@@ -32,11 +32,17 @@ class Diagnostics:
                 self._node.warn(subject, text)
 
     def clear(self) -> None:
+        """Forget every fault."""
         with self._lock:
             self._faults.clear()
 
     def publish(self, idle: str, figures: Mapping[str, object]) -> None:
-        """`idle` says why the node is not at work, if it is not."""
+        """Publish one status with the standing faults.
+
+        Args:
+            idle: Why the node is not at work, or "" if it is.
+            figures: Further values to show, by name.
+        """
         with self._lock:
             faults = {subject: text for subject, text in self._faults.items() if text}
         message = " ".join(filter(None, [*faults.values(), idle]))

@@ -10,13 +10,17 @@ T = TypeVar("T")
 
 
 def ready(result: T) -> futures.Future[T]:
+    """Give a future that already has this result."""
     future: futures.Future[T] = futures.Future()
     future.set_result(result)
     return future
 
 
 async def finished(node: Node, work: futures.Future[T]) -> T:
-    """The result of `work`. The callback that awaits this needs a reentrant callback group."""
+    """Await `work` in a callback of `node`, and give its result or raise its exception.
+
+    The callback needs a reentrant callback group.
+    """
     done = Future(executor=node.executor)
 
     def wake(_: object) -> None:

@@ -14,6 +14,8 @@ _FIRST_MESSAGE_S = 10.0
 
 
 class NamesInView:
+    """Subscribes `node` to `objects`, and keeps the names in the last message."""
+
     def __init__(self, node: Node) -> None:
         self._node = node
         self._names: list[str] = []
@@ -21,11 +23,14 @@ class NamesInView:
         self._topic = node.create_subscription(Objects, OBJECTS, self._on_objects, 1).topic_name
 
     def latest(self) -> list[str]:
-        """Each object's newest name comes before any object's second."""
+        """Give the names that were heard last. Each object's newest comes before any's second."""
         return self._names
 
     def poll(self) -> list[str]:
-        """`latest`, for a node that nothing else spins. The first call waits for a message."""
+        """Spin the node for a moment and give `latest`, for a node that nothing else spins.
+
+        The first call waits for a message: up to 10 s if the topic has a publisher, and else 1 s.
+        """
         start_s = time.monotonic()
         while not (self._has_heard or self._has_waited):
             rclpy.spin_once(self._node, timeout_sec=0.05)
@@ -42,4 +47,5 @@ class NamesInView:
 
 
 def watch_names() -> NamesInView:
+    """Hear the names on a new node, which the caller must `poll`. rclpy must be running."""
     return NamesInView(Node("ref_memory_listener", start_parameter_services=False))

@@ -52,14 +52,14 @@ class SettingsNode(Node, Generic[GroupT]):
             self.declare_parameter(key, value, descriptor, ignore_override=True)
 
     def warn(self, subject: str, text: str) -> None:
-        """Log a warning: one on a subject every few seconds, and the same one less often."""
+        """Log a warning: at most one in 5 s on a subject, and the same text once in 30 s."""
         said, said_s = self._warned.get(subject, ("", -math.inf))
         if time.monotonic() - said_s >= (_REPEAT_EVERY_S if text == said else _WARN_EVERY_S):
             self._warned[subject] = text, time.monotonic()
             self.get_logger().warning(text)
 
     def start(self) -> None:
-        """Called once the node is on its executor."""
+        """Begin any work of the node's own. It is called once the node is on its executor."""
 
     def close(self) -> None:
-        """Called once the node has stopped spinning."""
+        """End that work and free what it holds. It is called once the node has stopped spinning."""

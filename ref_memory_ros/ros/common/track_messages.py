@@ -1,4 +1,4 @@
-"""A Sight as a `tracks` message, and back. A view seldom changes, so it is converted once."""
+"""Converts a TrackedFrame to a `tracks` message, and back."""
 
 import math
 from array import array
@@ -24,10 +24,13 @@ _Packed = tuple[list[msg.Embedding], "array[int]"]
 
 
 class TrackWriter:
+    """Converts one camera's frames in turn. A view seldom changes, so each is packed only once."""
+
     def __init__(self) -> None:
         self._packed: dict[View, _Packed] = {}
 
     def message(self, tracked: TrackedFrame, header: Header) -> msg.Tracks:
+        """Convert a frame. `header` has its time of capture and the frame of its poses."""
         views = (track.view for track in tracked.tracks)
         self._packed = {view: self._packed.get(view) or _pack(view) for view in views}
         tracks = [
@@ -51,12 +54,21 @@ class TrackWriter:
 
 
 class TrackReader:
-    """An unchanged view is the same `View` as before, as it is when perception runs in-process."""
+    """Converts one camera's messages in turn.
+
+    An unchanged view is the same `View` as before, as it is when perception runs in-process.
+    """
 
     def __init__(self) -> None:
         self._views: dict[int, tuple[object, View]] = {}
 
     def tracked(self, message: msg.Tracks) -> TrackedFrame:
+        """Convert a message. Its 3D boxes stay in the frame that its header names.
+
+        Raises:
+            InputError: A track has no embeddings, or its box or pose is not finite.
+            ValueError: A quaternion is all zero, or a track's points do not come in threes.
+        """
         known, self._views = self._views, {}
         tracks = []
         for each in message.tracks:

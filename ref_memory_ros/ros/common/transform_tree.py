@@ -41,14 +41,14 @@ class _Link:
 
 
 class TransformTree:
-    """Safe to fill from one thread and read from another."""
+    """The last `HISTORY_S` of each link between frames. One thread may fill it as another reads."""
 
     def __init__(self) -> None:
         self._links: dict[str, _Link] = {}
         self._lock = threading.Lock()
 
     def add(self, parent: str, child: str, matrix: Floats, stamp_s: float | None) -> None:
-        """`matrix` takes points from `child` to `parent`. With no stamp it holds for ever."""
+        """Store the 4x4 that takes points from `child` to `parent`. With no stamp it is static."""
         with self._lock:
             link = self._links.get(child)
             if link is None or link.parent != parent or link.static or stamp_s is None:
@@ -60,12 +60,16 @@ class TransformTree:
             del link.stamps_s[:expired], link.matrices[:expired]
 
     def clear(self) -> None:
-        """Drop what changes with time. Static links are sent only once, so they stay."""
+        """Drop the links that change with time. Static links are sent only once, so they stay."""
         with self._lock:
             self._links = {child: link for child, link in self._links.items() if link.static}
 
     def lookup(self, target: str, source: str, stamp_s: float | None) -> Floats:
-        """The matrix that takes points from `source` to `target`; the newest if no stamp."""
+        """Give the 4x4 that takes points from `source` to `target`; the newest if no stamp.
+
+        Raises:
+            TransformError: Nothing links the frames, or a link is not known at that time.
+        """
         with self._lock:
             up, down = self._ancestors(source), self._ancestors(target)
             common = next((frame for frame in up if frame in down), None)

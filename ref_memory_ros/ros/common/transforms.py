@@ -24,6 +24,8 @@ CLOCK_ADVICE = "Give every node the same use_sim_time, and synchronise the compu
 
 
 class Transforms:
+    """Has `node` listen to the transforms, and looks them up from any thread."""
+
     def __init__(self, node: Node) -> None:
         self._stamps = _Stamps()
         self._tree = (_Tf2 if find_spec("tf2_ros") else _listening_tree)(node, self._stamps)
@@ -34,7 +36,17 @@ class Transforms:
         )
 
     def lookup(self, target: str, source: str, stamp_s: float | None, wait_s: float = 0) -> Floats:
-        """The 4x4 from `source` to `target`; the newest if no stamp. Wait only off the executor."""
+        """Give the 4x4 that takes points from the frame `source` to the frame `target`.
+
+        Args:
+            target: The frame to convert to.
+            source: The frame to convert from.
+            stamp_s: The time for which it is wanted. None: the newest.
+            wait_s: How long to wait for it to come. Wait only off the executor's thread.
+
+        Raises:
+            TransformError: There is no such transform. The message says what to do.
+        """
         target, source = target.lstrip("/"), source.lstrip("/")
         deadline_s = time.monotonic() + wait_s
         while target != source:

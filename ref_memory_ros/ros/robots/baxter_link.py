@@ -33,16 +33,27 @@ _POLL_S = 0.004
 
 
 class NodeClock:
-    """The node's time, simulated or not. Sleep only off the executor's thread."""
+    """The time of `node`, simulated or not, as the pick sequence's `Clock`.
+
+    `stall_timeout_s` is how long, by the wall clock, that time may stand still during a sleep.
+    """
 
     def __init__(self, node: Node, stall_timeout_s: float) -> None:
         self._clock = node.get_clock()
         self._stall_timeout_s = stall_timeout_s
 
     def now_s(self) -> float:
+        """Give the node's present time."""
         return float(self._clock.now().nanoseconds) / 1e9
 
     def sleep(self, duration_s: float) -> None:
+        """Wait until that much of the node's time has passed, or until that time is turned back.
+
+        Call it only off the executor's thread.
+
+        Raises:
+            PickError: The time has stood still for too long.
+        """
         start_s = last_s = self.now_s()
         ticked_s = time.monotonic()
         while 0 <= (now_s := self.now_s()) - start_s < duration_s - 1e-6:
@@ -55,7 +66,11 @@ class NodeClock:
 
 
 class RosBaxterLink:
-    """A `BaxterLink`. The executor's thread fills it, and the driver's thread uses it."""
+    """A `BaxterLink` to the arm that `settings` name, over the topics and services of `node`.
+
+    The executor's thread fills it, and the driver's thread uses it. Each state is stamped by
+    `clock` as it arrives.
+    """
 
     def __init__(self, node: Node, clock: NodeClock, settings: PickSettings) -> None:
         self._node, self._clock = node, clock
@@ -93,34 +108,54 @@ class RosBaxterLink:
         node.create_timer(0.5, self._open_bridge, clock=Clock())
 
     def robot_state(self) -> RobotState | None:
+        """Give the robot's last enable, stop and error flags, or None before the first."""
         return self._robot
 
     def joint_state(self) -> JointState | None:
+        """Give this arm's last joint angles, or None before the first."""
         return self._joints
 
     def endpoint_state(self) -> EndpointState | None:
+        """Give the hand's last pose in the base frame, or None before the first."""
         return self._endpoint
 
     def gripper_state(self) -> GripperState | None:
+        """Give the gripper's last flags, or None before the first."""
         return self._gripper
 
     def command_joints(self, angles_rad: Floats) -> None:
+        """Send the seven joint angles, in the order of `joint_names`, in position mode."""
         command = msg.JointCommand(mode=msg.JointCommand.POSITION_MODE, names=self._joint_names)
         command.command = angles_rad.tolist()
         self._joint_command.publish(command)
 
     def set_speed_ratio(self, ratio: float) -> None:
+        """Limit the joints to this share, from 0 to 1, of their top speeds."""
         self._speed_ratio.publish(Float64(data=ratio))
 
     def set_command_timeout(self, timeout_s: float) -> None:
+        """Have Baxter halt the arm when joint commands stop for this long."""
         self._command_timeout.publish(Float64(data=timeout_s))
 
     def command_gripper(self, command: str, args: Mapping[str, float], sequence: int) -> None:
+        """Send a gripper command, such as "go", once. The gripper's state echoes `sequence`."""
         message = msg.EndEffectorCommand(id=self._gripper_id, command=command, sequence=sequence)
         message.args, message.sender = json.dumps(dict(args)) if args else "", "ref_memory_ros"
         self._gripper_command.publish(message)
 
     def solve_ik(self, base_from_hand: Floats, seed_rad: Floats) -> Floats | None:
+        """Ask Baxter for the seven joint angles that give the hand a pose. It blocks.
+
+        Args:
+            base_from_hand: The hand's 4x4 pose in the base frame.
+            seed_rad: The joint angles that the search starts from.
+
+        Returns:
+            The angles, or None if there is no solution.
+
+        Raises:
+            PickError: The service did not answer within `settle_timeout_s`.
+        """
         pose = pose_message(base_from_hand[:3, 3], base_from_hand[:3, :3])
         request = SolvePositionIK.Request(
             pose_stamp=[PoseStamped(header=Header(frame_id=BASE_FRAME), pose=pose)],

@@ -25,6 +25,8 @@ _ELECTRIC_GRIPPER_ID = 65538
 
 
 class BaxterInterfaces:
+    """Has `node` take Baxter's commands for both arms of `robot`, and serve their IK."""
+
     def __init__(self, node: SettingsNode[SimulatorNodeSettings], robot: SimulatedBaxter) -> None:
         self._robot = robot
         self._limbs = [_Limb(node, side, limb) for side, limb in robot.limbs.items()]
@@ -41,6 +43,7 @@ class BaxterInterfaces:
         return response
 
     def publish(self, header: Header) -> None:
+        """Publish the state of the robot, its joints, hands and grippers, under this header."""
         state = self._robot.state()
         message = msg.AssemblyState(
             ready=state.enabled, enabled=state.enabled, stopped=state.stopped, error=state.error

@@ -21,7 +21,11 @@ _SETTLE_S = 2.5
 
 
 def examine(settings: PerceptionNodeSettings, timeout_s: float) -> list[Finding]:
-    """It hears the camera through the perception node's own code, and publishes nothing."""
+    """Check the camera, its transform and the running nodes. rclpy must be running.
+
+    It hears the camera through the perception node's own code and settings, and publishes nothing.
+    It listens until a frame has no fault, and for `timeout_s` at most.
+    """
     node, executor = Node("ref_memory_doctor"), SingleThreadedExecutor()
     executor.add_node(node)
     statuses: dict[str, DiagnosticStatus] = {}

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 
 class Finding(NamedTuple):
+    """One line of the report: what was checked, and how it is."""
+
     subject: str
     verdict: Literal["ok", "note", "fault"]
     text: str

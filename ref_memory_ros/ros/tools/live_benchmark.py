@@ -37,7 +37,23 @@ def measure(
     arguments: list[str],
     duration_s: float,
 ) -> dict[str, Any]:
-    """The frames play to and fro. The first start may convert models, so it is not timed."""
+    """Start perception and grounding, and measure their latency, frame rate and memory.
+
+    They are started twice. The first start may convert models, so it is not timed.
+
+    Args:
+        frames: RGB-D frames, which are played to and fro.
+        rate_hz: How many of them are published a second.
+        commands: An endless supply of requests for things in those frames.
+        arguments: The ROS arguments of both nodes.
+        duration_s: How long commands are given for.
+
+    Returns:
+        The figures, by names that end in their units.
+
+    Raises:
+        RefMemoryError: A node ended, or no command gave a pose.
+    """
     watch = _Stopwatch(frames, rate_hz)
     try:
         with running(NODES, arguments) as nodes:

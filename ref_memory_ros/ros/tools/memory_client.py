@@ -18,7 +18,17 @@ _SERVICES = {
 
 
 def edit(name: str, namespace: str, timeout_s: float, **fields: Any) -> str:
-    """The robot's words, which are raised if it refuses."""
+    """Have the robot in a namespace edit its memory, and return its words.
+
+    Args:
+        name: "forget", "merge" or "reset".
+        namespace: The robot's ROS namespace.
+        timeout_s: How long to wait for the service, and again for its answer.
+        fields: The fields of the service's request.
+
+    Raises:
+        RefMemoryError: It refused, or did not answer.
+    """
     with ros_context(ros_arguments(namespace)):
         response = call(*_SERVICES[name], timeout_s, **fields)
     if not response.success:

@@ -15,6 +15,8 @@ _STILL_PERIOD_S = 0.2
 
 
 class CameraOutput:
+    """Publishers on `node` for colour, depth and camera info."""
+
     def __init__(self, node: Node) -> None:
         self._node = node
         self._publishers = [
@@ -24,10 +26,11 @@ class CameraOutput:
 
     @property
     def is_heard(self) -> bool:
+        """Whether anything subscribes to the colour topic."""
         return bool(self._publishers[0].get_subscription_count())
 
     def publish(self, shot: RecordedFrame) -> None:
-        """Stamped with the present time, whenever it was recorded."""
+        """Publish a frame, stamped with the present time whenever it was recorded."""
         header = Header(stamp=self._node.get_clock().now().to_msg(), frame_id=shot.frame_id)
         messages = camera_messages(shot.frame, header)
         for publisher, message in reversed(list(zip(self._publishers, messages, strict=True))):
@@ -36,7 +39,10 @@ class CameraOutput:
 
 
 def play(camera: CameraOutput, shots: Iterator[RecordedFrame], hold_s: float, speed: float) -> int:
-    """Timed frames keep their pace; each still is shown for `hold_s`. Gives the count."""
+    """Publish recorded frames, and give their number.
+
+    Timed frames keep their pace, times `speed`. A still is published again and again for `hold_s`.
+    """
     shot, count, due_s = next(shots, None), 0, time.monotonic()
     while shot is not None:
         following = next(shots, None)
@@ -55,7 +61,14 @@ def play(camera: CameraOutput, shots: Iterator[RecordedFrame], hold_s: float, sp
 def replay(
     read: Callable[[], Iterator[RecordedFrame]], hold_s: float, speed: float, loop: bool
 ) -> int:
-    """Wait for a listener, then play the recording. Gives the number of frames in it."""
+    """Wait for a listener, play a recording, and give the number of frames in it.
+
+    Args:
+        read: Opens the recording at its start.
+        hold_s: How long each still is shown.
+        speed: The pace of timed frames, where 1 is as recorded.
+        loop: Start again at the end, until interrupted.
+    """
     node = Node("replay")
     try:
         camera = CameraOutput(node)

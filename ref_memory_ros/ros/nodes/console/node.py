@@ -32,7 +32,13 @@ _POLL_S = 0.01
 
 
 class ConsoleNode(SettingsNode[ConsoleNodeSettings]):
-    """The console's `Robot`. The executor's thread fills it, and the server's reads it."""
+    """The console's `Robot`. The executor's thread fills it, and the web server's reads it.
+
+    A request that is refused, or gets no answer, raises a RefMemoryError.
+
+    Attributes:
+        server: The web server, which runs from the start.
+    """
 
     def __init__(self) -> None:
         super().__init__("console", ConsoleNodeSettings)
@@ -64,9 +70,11 @@ class ConsoleNode(SettingsNode[ConsoleNodeSettings]):
             self.get_logger().warning("It has no login: whoever reaches it can move the arm.")
 
     def close(self) -> None:
+        """Stop the web server."""
         self.server.close()
 
     def state(self) -> Json:
+        """Give what the page shows. Each object's box is in shares of the picture, from 0 to 1."""
         size = [max(self._objects.width, 1), max(self._objects.height, 1)] * 2
         age_s = self._liveness.picture_age_s
         is_old = age_s is not None and age_s > self.settings.stale_after_s
@@ -93,9 +101,11 @@ class ConsoleNode(SettingsNode[ConsoleNodeSettings]):
         }
 
     def picture_jpeg(self) -> bytes:
+        """Give the newest camera picture, which is empty before the first."""
         return bytes(self._preview.data)
 
     async def say(self, text: str, speaker: str) -> None:
+        """Publish an utterance for the grounding node or, if it asks for a stop, call `stop`."""
         if stop_reply(text, speaker):
             self._note(speaker or "Someone", text)
             await self.stop()
@@ -106,19 +116,28 @@ class ConsoleNode(SettingsNode[ConsoleNodeSettings]):
         self._utterance.publish(Utterance(text=text, speaker=speaker))
 
     async def correct(self, object_id: int) -> None:
+        """Tell the robot that the latest command meant this object."""
         await self._call(self._correct, object_id=object_id)
 
     async def expressions(self, object_id: int) -> list[Json]:
+        """List all that an object has been called, with each one's ID, speaker and origin."""
         response = await self._call(self._list, object_id=object_id)
         return [_fields(each, "id", "text", "speaker", "origin") for each in response.expressions]
 
     async def forget(self, object_id: int, expression_id: int) -> None:
+        """Forget one expression of an object or, with 0 for `expression_id`, the whole object."""
         await self._call(self._forget, object_id=object_id, expression_id=expression_id)
 
     async def restore(self, expression_id: int) -> None:
+        """Bring back the expression that was just forgotten."""
         await self._call(self._restore, expression_id=expression_id)
 
     async def stop(self) -> None:
+        """Tell both the pick node and the grounding node to stop.
+
+        Raises:
+            RefMemoryError: One of them did not confirm it within 0.7 s.
+        """
         # The arm is told directly as well, in case the grounding node is down.
         has_arm = self._halt.service_is_ready() or self._liveness.is_gone("pick")
         clients = [self._halt] if has_arm else []

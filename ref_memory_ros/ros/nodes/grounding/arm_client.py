@@ -24,7 +24,11 @@ class _NotHoldingError(RefMemoryError):
 
 
 class ArmClient:
-    """Runs one errand at a time.
+    """Runs one errand of the arm at a time, on a thread of its own, and speaks its outcome.
+
+    Args:
+        node: Carries the action and service clients. Its executor must be running.
+        speak: Says a line to the person. It is called from any thread.
 
     Attributes:
         is_unfinished: The last errand is under way, was halted or has failed.
@@ -52,7 +56,10 @@ class ArmClient:
             self._halts = [*pending, self._halt.call_async(Trigger.Request())]
 
     def fetch(self, goal: Pick.Goal, command_id: int) -> None:
-        """Pick for a command, first putting down what was wrongly picked for that same command."""
+        """Send a pick goal, first putting down what was wrongly picked for the same command.
+
+        Nothing happens if the arm is going for, or holds, that object for that command already.
+        """
 
         def errand(halted: threading.Event) -> None:
             if self._held_for == command_id:
@@ -65,20 +72,24 @@ class ArmClient:
             self._start(errand, (command_id, goal.object_id))
 
     def put_down(self, or_open: bool = False) -> None:
-        """With `or_open`, a gripper that has nothing to put down opens where it is."""
+        """Have the held object put back. With `or_open`, a gripper that has none opens instead."""
         self._start(lambda halted: self._set_down(halted, or_open), None)
 
     def can_resume(self, command_id: int) -> bool:
-        """Whether it holds the object of this command, and can go on from there."""
+        """Tell whether the arm holds the object of this command, and can go on from there."""
         return self._held_for == command_id and self._moves["resume"].service_is_ready()
 
     def resume(self, command_id: int, object_id: int) -> None:
+        """Have the arm finish the pick of this command, which was stopped with the object held."""
+
         def errand(halted: threading.Event) -> None:
             self._move("resume", "go on", f"I have picked object {object_id}.", halted)
 
         self._start(errand, (command_id, object_id))
 
     def go_home(self) -> None:
+        """Have the arm put back anything that it holds, and park."""
+
         def errand(halted: threading.Event) -> None:
             self._move("home", "go home", "The arm is home.", halted)
 

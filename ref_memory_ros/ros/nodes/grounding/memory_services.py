@@ -14,7 +14,10 @@ from ref_memory_ros.srv import Forget, Merge, RestoreExpression
 
 
 def serve(node: Node, session: Session) -> None:
-    """The callbacks use the session, so `node` must run them where it runs its other such work."""
+    """Serve `forget`, `restore_expression`, `merge` and `reset_memory` on a session.
+
+    The callbacks use the session, so `node` must run them where it runs its other such work.
+    """
 
     def forget(asked: Forget.Request) -> str:
         if not asked.expression_id:

@@ -45,6 +45,8 @@ _WORDS_QUEUED = 200
 
 
 class GroundingNode(ManagedNode[GroundingNodeSettings]):
+    """The lifecycle node that owns the memory, answers people and tells the arm what to pick."""
+
     def __init__(self) -> None:
         super().__init__("grounding", GroundingNodeSettings)
         self._session: Session | None = None
@@ -71,6 +73,7 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         self.create_service(Trigger, "stop", self._serve_stop)
 
     def load(self) -> None:
+        """Open the memory, load the language models, and serve the memory's edits."""
         settings = self.settings.as_group(Settings)
         self._session = Session(
             self.settings.memory_file,
@@ -84,12 +87,14 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         self.get_logger().info(f"The memory is {self.settings.memory_file}.")
 
     def unload(self) -> None:
+        """Save and close the memory, if it is open."""
         session, self._session, self._conversation = self._session, None, None
         self._session_services.close()
         if session:
             session.close()
 
     def on_activate(self, state: object) -> Any:
+        """Begin to take commands. The first time, create the `ground` and `correct` services."""
         result = super().on_activate(state)
         if not self._is_serving:  # Not sooner: a client that waits for these waits out the loading.
             self._is_serving = True
@@ -100,6 +105,7 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         return result
 
     def on_deactivate(self, state: object) -> Any:
+        """Halt the arm, end the latest command, and publish an empty view."""
         result = super().on_deactivate(state)
         if self._session and self._conversation:
             self._conversation.stop()
@@ -108,11 +114,13 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         return result
 
     def pause(self) -> None:
+        """Halt the arm, and keep every command that came before now from moving it."""
         with self._stop_lock:
             self._stops += 1
             self._arm.halt()
 
     def watch(self) -> dict[str, object]:
+        """Have the view brought up to date, and give the number of things in it and its age."""
         self._view_publishers.follow_subscribers()
         self._look_soon()
         return {

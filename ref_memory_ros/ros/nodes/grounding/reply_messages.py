@@ -1,4 +1,4 @@
-"""A conversation's replies as messages. Apart from `conversions`, whose imports are light."""
+"""Converts replies to messages. It is apart from `conversions`, whose imports are light."""
 
 from std_msgs.msg import Header
 
@@ -7,6 +7,7 @@ from ref_memory_ros.conversation import Reply
 
 
 def grounding_message(reply: Reply, header: Header) -> msg.Grounding:
+    """Convert a reply to a message. Its ID, status and ranking stay empty if it has no answer."""
     message = msg.Grounding(
         header=header,
         speaker=reply.speaker,

@@ -14,13 +14,15 @@ from ref_memory_ros.srv import AddObject, ListExpressions
 
 
 class SessionServices:
-    """They answer while the memory is open, whether or not the node is active."""
+    """The services of `node` that answer while the memory is open, whether or not it is active."""
 
     def __init__(self, node: ManagedNode[GroundingNodeSettings]) -> None:
         self._node = node
         self._callbacks: dict[str, Callable[..., Any] | None] = {}
 
     def open(self, session: Session) -> None:
+        """Serve `add_object`, `list_expressions` and the memory's edits from this session."""
+
         def list_expressions(request: ListExpressions.Request, response: Any) -> Any:
             try:
                 response.expressions = [
@@ -45,10 +47,15 @@ class SessionServices:
         memory_services.serve(self, session)
 
     def close(self) -> None:
+        """Have every service refuse, with the reason, until `open` is called again."""
         self._callbacks = dict.fromkeys(self._callbacks)
 
     def create_service(self, kind: Any, name: str, callback: Callable[..., Any]) -> None:
-        """As a node's. The service stays when the session goes, since a call may be under way."""
+        """Serve `name` as a node would, but run `callback` on the worker.
+
+        A second call replaces the callback. The service stays when the session goes, since a call
+        may be under way.
+        """
 
         def respond(request: Any, response: Any) -> Any:
             if current := self._callbacks[name]:

@@ -26,7 +26,9 @@ _LOOK_WAIT_S = 20.0
 
 
 class TrackInput:
-    """The executor's thread calls `hear`, and the worker all else.
+    """Passes the newest `tracks` to a session, and reports their faults to `node`'s diagnostics.
+
+    The executor's thread calls `hear`, and the worker all else.
 
     Attributes:
         header: The time of capture of what is in view, and the frame of its poses.
@@ -53,7 +55,10 @@ class TrackInput:
         return self.age_s + self._delay_s
 
     def catch_up(self, session: Session) -> bool:
-        """If the picture in view is too old to act on, wait for a newer. True if one came."""
+        """If the picture in view is too old to act on, wait for a newer one, and tell if any came.
+
+        It waits for `stale_after_s`, and 20 s at most.
+        """
         limit_s, has_changed = self._node.settings.stale_after_s, False
         deadline_s = time.monotonic() + min(limit_s, _LOOK_WAIT_S)
         while session.in_view and self.picture_age_s > limit_s and time.monotonic() < deadline_s:
@@ -62,12 +67,12 @@ class TrackInput:
         return has_changed
 
     def hear(self, serialised: bytes) -> None:
-        """Only the message that gets used is ever unpacked."""
+        """Keep a raw message, in place of any unused one. It is unpacked only if it gets used."""
         self._heard_s = time.monotonic()
         self._unseen.append((serialised, self._heard_s))
 
     def update(self, session: Session) -> bool:
-        """True if the view has changed."""
+        """Show the session any new tracks, or empty a stale view. Tell whether it did either."""
         has_changed = bool(self._unseen) and self._see(session, *self._unseen.pop())
         if self.age_s > self._node.settings.stale_after_s:
             has_changed |= self.empty(session)
@@ -76,7 +81,7 @@ class TrackInput:
         return has_changed
 
     def empty(self, session: Session) -> bool:
-        """True if something was in view."""
+        """Take everything out of the session's view, and tell whether anything was in it."""
         if not session.in_view:
             return False
         self.tracked = TrackedFrame([], self.tracked.size)
@@ -87,7 +92,11 @@ class TrackInput:
         return True
 
     def point_of(self, click: PointStamped) -> Floats:
-        """The click, in the frame and at the time that the objects were seen."""
+        """Give a click's (x, y, z) in metres, in the frame and at the time of the objects' poses.
+
+        Raises:
+            TransformError: Nothing links the click's frame to theirs.
+        """
         target = self.header.frame_id or click.header.frame_id
         source = click.header.frame_id or target
         # The click's own stamp is not used: some versions of RViz take it from the wall clock.
@@ -99,7 +108,17 @@ class TrackInput:
             return np.asarray(matrix[:3, :3] @ xyz(click.point) + matrix[:3, 3])
 
     def ask_perception(self, where: Sequence[float]) -> tuple[TrackedFrame, int]:
-        """`Perceiver.add_missed`, in the perception node. The executor must be running."""
+        """Have the perception node do `Perceiver.add_missed`. The executor must be running.
+
+        Args:
+            where: A pixel (x, y), a box, or a point (x, y, z) in metres in the frame of the poses.
+
+        Returns:
+            The last frame's tracks, now with the thing, and the ID of its track.
+
+        Raises:
+            InputError: Nothing is there, or no perception node answers.
+        """
         if not self._track_thing.service_is_ready():
             raise InputError(
                 "No perception node can look where you pointed, so nothing has changed."

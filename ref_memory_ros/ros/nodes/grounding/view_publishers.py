@@ -25,7 +25,13 @@ _MARKERS_EVERY_S = 0.09
 
 
 class ViewPublishers:
-    """The executor's thread calls `follow_subscribers`, and the worker all else.
+    """Publishes `objects`, `detections_3d`, `markers` and `debug_image`.
+
+    The executor's thread calls `follow_subscribers`, and the worker all else.
+
+    Args:
+        node: Carries the publishers, and takes the fault of unreadable names.
+        on_preview: Called on the executor when a new picture has come for `draw`.
 
     Attributes:
         target_id: The object that is drawn as the target.
@@ -46,7 +52,10 @@ class ViewPublishers:
         self.target_id: int | None = None
 
     def follow_subscribers(self) -> None:
-        """Perception packs a preview only for a listener, so listen only for someone's sake."""
+        """Subscribe to perception's preview while `debug_image` has a subscriber, and only then.
+
+        Perception packs a preview only for a listener.
+        """
         is_wanted = self._image.get_subscription_count()
         if is_wanted and not self._previews:
             self._previews = self._node.create_subscription(CompressedImage, PREVIEW, self._keep, 1)
@@ -57,7 +66,14 @@ class ViewPublishers:
     def show(
         self, session: Session, header: Header, tracked: TrackedFrame, at_once: bool = False
     ) -> None:
-        """Publish the view. Unless `at_once`, what is only for eyes may wait for its turn."""
+        """Publish what the session has in view.
+
+        Args:
+            session: Has the objects and their names.
+            header: The time of capture, and the frame of the poses.
+            tracked: The frame that the session saw last, for its size and scores.
+            at_once: Renew the markers and the picture too, even if they are not due.
+        """
         seen, names = session.in_view, self._names(session)
         messages = [object_message(each, names[each.id]) for each in seen]
         width, height = tracked.size
@@ -78,7 +94,7 @@ class ViewPublishers:
             self._drawn = None
 
     def draw(self, session: Session, tracked: TrackedFrame) -> None:
-        """Publish `debug_image`, if there is anything new to draw."""
+        """Publish `debug_image`, if anything is new. The boxes are in the pixels of `tracked`."""
         preview = self._preview
         if preview is None or preview is self._drawn or not tracked.size[0]:
             return

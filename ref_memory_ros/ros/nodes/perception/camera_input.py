@@ -39,16 +39,29 @@ _LONGEST_GAP_S = 1.5
 
 @dataclass(frozen=True)
 class Capture:
+    """One camera frame, put together from its topics.
+
+    Attributes:
+        frame: The picture, with whatever depth and outside boxes could be used.
+        header: The time of capture, and the frame that positions are given in.
+        faults: What is wrong with each subject, such as `depth` or `detections`; "" if nothing is.
+        heard_s: When the picture arrived, by `time.monotonic`.
+    """
+
     frame: Frame
     header: Header
     faults: dict[str, str]
-    """Why `depth` or `detections` could not be used; "" if they could."""
     heard_s: float
-    """When the picture arrived, by `time.monotonic`."""
 
 
 class CameraInput:
-    """The executor's thread fills it, and another calls `take`."""
+    """Subscribes `node` to a camera, and pairs colour with depth, camera info and outside boxes.
+
+    The executor's thread fills it, and another calls `take`.
+
+    Attributes:
+        depth_topic: The resolved name of the raw depth topic.
+    """
 
     def __init__(self, node: Node, settings: PerceptionNodeSettings) -> None:
         self._node, self._settings = node, settings
@@ -72,22 +85,26 @@ class CameraInput:
 
     @property
     def color_topic(self) -> str:
+        """The resolved name of the colour topic that is heard."""
         return self._raw.name
 
     @property
     def compressed_topic(self) -> str:
+        """The resolved name of the compressed colour topic, heard until a raw image comes."""
         return self._compressed.name
 
     @property
     def info_topic(self) -> str:
+        """The resolved name of the camera info topic that is heard."""
         return self._info.name
 
     @property
     def silence_s(self) -> float:
+        """How long no new colour picture has come, by the wall clock."""
         return time.monotonic() - max(self._colours.heard_s, self._made_s)
 
     def why_silent(self, topic: str) -> str:
-        """What the graph shows of a topic on which nothing comes, and what to do."""
+        """Say what the ROS graph shows of a silent topic, by its resolved name, and what to do."""
         if topic == self.color_topic and self._repeated_s > self._colours.heard_s:
             return "What comes has one and the same stamp, so it is no news. Restart the driver."
         publishers = self._node.get_publishers_info_by_topic(topic)
@@ -118,7 +135,14 @@ class CameraInput:
                 self._colours.recent.clear()
 
     def take(self, timeout_s: float) -> Capture | None:
-        """The newest frame that has not been taken. Raises InputError if it cannot be decoded."""
+        """Give the newest frame that has not been taken, and drop the older ones.
+
+        Returns:
+            The frame. None if none comes in `timeout_s`, or if its depth was lost on the way.
+
+        Raises:
+            InputError: The colour picture cannot be decoded.
+        """
         with self._changed:
             if not self._changed.wait_for(lambda: self._colours.recent, timeout_s):
                 return None

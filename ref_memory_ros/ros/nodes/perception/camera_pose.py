@@ -18,12 +18,22 @@ _LEVEL = 0.1
 
 
 class CameraPose:
+    """Looks up the camera in the `target_frame` of the settings.
+
+    Attributes:
+        transforms: What `node` hears of the transforms. None if there is no target frame.
+    """
+
     def __init__(self, node: Node, settings: CameraSettings) -> None:
         self._clock, self._settings = node.get_clock(), settings
         self.transforms = Transforms(node) if settings.target_frame else None
 
     def place(self, capture: Capture) -> Capture:
-        """In the target frame, unless `faults["transform"]` says why not. Off the executor."""
+        """Give the capture with its camera's pose, and with the target frame in its header.
+
+        It adds the faults `transform`, `clock` and `optical_frame`. With the first, the capture
+        stays in the camera's frame. It may wait, so call it off the executor's thread.
+        """
         frame, header, target = capture.frame, capture.header, self._settings.target_frame
         faults = {"transform": "", "clock": self._clock_fault(frame.stamp_s)}
         matrix = None

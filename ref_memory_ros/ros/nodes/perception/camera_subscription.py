@@ -8,13 +8,20 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 
 class CameraSubscription:
-    """With Fast DDS's stock buffers a picture seldom arrives whole unless it is sent again.
+    """Subscribes to one camera topic, reliably if every publisher offers that.
 
-    So it is heard reliably if every publisher offers that. `reliability` may also fix the choice.
-    With `may_be_latched`, what was published once, before this node started, is heard too.
+    With Fast DDS's stock buffers a picture seldom arrives whole unless it is sent again.
+
+    Args:
+        node: Carries the subscription.
+        kind: The message type.
+        names: The resolved names that the topic may have, the likeliest first.
+        hear: Called with each message.
+        reliability: "auto" follows the publishers. "reliable" and "best_effort" fix the choice.
+        may_be_latched: Also hear what was published once, before this node started.
 
     Attributes:
-        name: The one of `names`, which are resolved, that is heard: the first with a publisher.
+        name: The one of `names` that is heard: the first with a publisher.
     """
 
     def __init__(
@@ -33,13 +40,14 @@ class CameraSubscription:
         self._subscription = self._subscribe()
 
     def follow_publishers(self) -> None:
-        """Call it now and then, on the executor's thread."""
+        """Subscribe anew if the name or the QoS has changed. Call it often, on the executor."""
         if self._subscription and (matching := self._matching()) != (self.name, self._qos):
             self.close()
             self.name, self._qos = matching
             self._subscription = self._subscribe()
 
     def close(self) -> None:
+        """Unsubscribe for good."""
         if self._subscription:
             self._node.destroy_subscription(self._subscription)
             self._subscription = None

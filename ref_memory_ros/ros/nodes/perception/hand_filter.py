@@ -22,13 +22,19 @@ _WITHIN_S = 1.0
 
 
 class HandFilter:
+    """Subscribes `node` to `fingertips`. If `transforms` is None, it makes its own when needed."""
+
     def __init__(self, node: Node, transforms: Transforms | None) -> None:
         self._node, self._transforms = node, transforms
         self._heard: deque[PointStamped] = deque(maxlen=_KEPT)
         node.create_subscription(PointStamped, FINGERTIPS, self._hear, 10)
 
     def without_hand(self, tracked: TrackedFrame, header: Header) -> TrackedFrame:
-        """`header` has the frame of the sight's positions. Without news of an arm, all stays."""
+        """Give the frame without the tracks that are the robot's own hand.
+
+        `header` names the frame of the tracks' positions. Every track stays unless the fingertips
+        were heard within a second of the capture, and a transform leads to them.
+        """
 
         def skew_s(point: PointStamped) -> float:
             return abs(stamp_s_of(point) - tracked.stamp_s)

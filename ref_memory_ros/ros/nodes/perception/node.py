@@ -35,6 +35,8 @@ _NICENESS = 5
 
 
 class PerceptionNode(ManagedNode[PerceptionNodeSettings]):
+    """The lifecycle node that finds, tracks and embeds the things in the newest camera frame."""
+
     def __init__(self) -> None:
         super().__init__("perception", PerceptionNodeSettings)
         self._perceiver: Perceiver | None = None
@@ -50,6 +52,7 @@ class PerceptionNode(ManagedNode[PerceptionNodeSettings]):
         self._frames = self._things = 0
 
     def load(self) -> None:
+        """Load the models, subscribe to the camera, and lower the process's priority."""
         settings = self.settings.as_group(Settings)
         self._perceiver = Perceiver(settings, Models(settings))
         # Only now, since a replay starts as soon as someone listens.
@@ -58,9 +61,11 @@ class PerceptionNode(ManagedNode[PerceptionNodeSettings]):
         self.get_logger().info(f"Listening on {self._camera.color_topic}.")
 
     def unload(self) -> None:
+        """Drop the tracks. The models stay in RAM, and the camera stays subscribed."""
         self._perceiver = None
 
     def on_activate(self, state: object) -> Any:
+        """Have the worker begin to perceive frames."""
         assert self._camera
         self._camera.drop_old()
         if not self._is_looping:
@@ -69,6 +74,7 @@ class PerceptionNode(ManagedNode[PerceptionNodeSettings]):
         return super().on_activate(state)
 
     def watch(self) -> dict[str, object]:
+        """Report a silent camera, and count the frames since the last call and the tracks."""
         assert self._camera
         topic, silence_s = self._camera.color_topic, self._camera.silence_s
         if silence_s > _QUIET_S:

@@ -30,6 +30,8 @@ _Work = Callable[[Feedback, Cancelled], PickResult]
 
 
 class PickNode(SettingsNode[PickNodeSettings]):
+    """The node that moves the arm. It carries out one request at a time, on a thread of its own."""
+
     def __init__(self) -> None:
         super().__init__("pick", PickNodeSettings)
         clock = NodeClock(self, self.settings.settle_timeout_s)
@@ -61,6 +63,7 @@ class PickNode(SettingsNode[PickNodeSettings]):
         self.get_logger().info(f"Ready to pick with the {self.settings.side} arm.")
 
     def close(self) -> None:
+        """Halt the arm if it is moving, and stop serving `pick`."""
         if self._halted:
             self._halted.set()
         self._mover.shutdown(wait=False)

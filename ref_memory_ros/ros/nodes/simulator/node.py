@@ -29,11 +29,14 @@ _WAITING_TICK_EVERY_S = 1.0
 
 
 class SimulatorNode(SettingsNode[SimulatorNodeSettings]):
-    """Simulated time never runs faster than real time, and falls behind on a slow computer.
+    """The node that runs a `World`, and publishes its camera, its robot and its time.
+
+    Simulated time never runs faster than real time, and falls behind on a slow computer. With
+    `wait_for_nodes` it all but stops while the perception or pick node is behind.
 
     Attributes:
         world: For a script in this process, on the executor's thread.
-        ticker: While it is cancelled, time stands still.
+        ticker: The timer that steps the world. While it is cancelled, time stands still.
         reporting: While False the robot's state topics are silent.
     """
 
@@ -61,6 +64,7 @@ class SimulatorNode(SettingsNode[SimulatorNodeSettings]):
         self.get_logger().info(f"Ready, with {len(items)} objects on the table.")
 
     def close(self) -> None:
+        """Free the world's renderer."""
         self.world.close()
 
     def _tick(self) -> None:

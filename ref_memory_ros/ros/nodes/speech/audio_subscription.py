@@ -23,6 +23,14 @@ _DEPTH = 500  # Five seconds of the 10 ms chunks that GStreamer sends.
 
 
 class AudioSubscription:
+    """Follows the publishers of `audio` and `audio_info`, and hands on the sound.
+
+    Args:
+        node: Carries the subscriptions, and logs what cannot be heard.
+        settings: Has the format of messages that do not give their own.
+        put: Called on the executor with each chunk of sound.
+    """
+
     def __init__(
         self, node: SettingsNode[Any], settings: SpeechSettings, put: Callable[[Chunk], None]
     ) -> None:

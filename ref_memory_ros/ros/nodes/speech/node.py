@@ -22,6 +22,12 @@ _SILENCE_WARNING_S = 10.0
 
 
 class SpeechNode(SettingsNode[SpeechNodeSettings]):
+    """The node that hears the microphone, the `audio` topic or a file, and publishes the words.
+
+    It loads its models as it is made, and so raises ModelError or InputError if they or the
+    microphone cannot be had.
+    """
+
     def __init__(self) -> None:
         super().__init__("speech", SpeechNodeSettings)
         settings = self.settings.as_group(HearingSettings)
@@ -47,6 +53,7 @@ class SpeechNode(SettingsNode[SpeechNodeSettings]):
         self.get_logger().info(f"Listening to {self._source}.")
 
     def close(self) -> None:
+        """Release the microphone, and stop listening to live sound."""
         self._open.close()
 
     def _once_heard(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:

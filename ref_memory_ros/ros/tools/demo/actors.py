@@ -29,9 +29,18 @@ _STILL = ("idle", "holding")
 
 
 class Actors:
-    """The simulator node runs in this process, so that what truly happens can be checked.
+    """Plays the people beside a simulator node, and films what happens.
+
+    That node runs in this process, so that what truly happens can be checked. Items go by their
+    names in its world. A method that waits raises RefMemoryError if a node ends or 15 minutes pass.
+
+    Args:
+        tell: Prints a line of the story.
 
     Attributes:
+        simulator: The simulator node, which runs only while a method waits.
+        world: Its world.
+        film: The shots so far.
         watched: Processes that must not end while it waits.
     """
 
@@ -59,16 +68,19 @@ class Actors:
             self._executor.add_node(each)
 
     def close(self) -> None:
+        """Shut down the simulator and the people's node."""
         self._executor.shutdown()
         self.simulator.close()
         for node in (self.simulator, self._node):
             node.destroy_node()
 
     def narrate(self, line: str) -> None:
+        """Print a line of the story, and keep it for the film's captions."""
         self._tell(line)
         self._lines.append(line)
 
     def shoot(self, duration_s: float = 2.5) -> None:
+        """Add the room and the robot's view to the film, to be shown for `duration_s`."""
         self._shot_s = self.world.time_s
         if self._view.data:
             room = self.world.spectator_picture()
@@ -95,7 +107,7 @@ class Actors:
         self._until(has_seen, f"the robot to see {', '.join(names)}")
 
     def id_of(self, name: str) -> int:
-        """The robot's ID for what stands where this item truly is; 0 if it sees nothing there."""
+        """Give the robot's ID for what stands where this item truly is, or 0 if it sees none."""
         center_m = self.world.center_m(name)
         near = (
             each.id
@@ -106,10 +118,12 @@ class Actors:
         return next(near, 0)
 
     def say(self, speaker: str, text: str) -> Grounding:
+        """Have a person say something, and wait for the robot's answer."""
         self.narrate(f"{speaker}: {text}")
         return self._turn(lambda: self._utterance.publish(Utterance(speaker=speaker, text=text)))
 
     def click(self, name: str) -> Grounding:
+        """Click the middle of an item, as in RViz, and wait for the robot's answer."""
         x, y, z = self.world.center_m(name).tolist()
         click = PointStamped(header=Header(frame_id=BASE_FRAME), point=Point(x=x, y=y, z=z))
         return self._turn(lambda: self._click.publish(click))

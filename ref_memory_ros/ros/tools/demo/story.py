@@ -11,6 +11,11 @@ from ref_memory_ros.sim.demo_table import MUG_PATTERNS
 
 
 def play(actors: Actors, arguments: Sequence[str]) -> None:
+    """Play the story. It starts the pick, perception and grounding nodes with these ROS arguments.
+
+    Raises:
+        RefMemoryError: The robot did not do what the story says.
+    """
     mugs = list(actors.world.items)[: len(MUG_PATTERNS)]
     with _started(actors, ["pick"], arguments):
         with _started(actors, NODES, arguments):
