@@ -1,3 +1,5 @@
+import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -5,7 +7,8 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from ref_memory_ros.core.settings.nodes import NodeSettings
+from ref_memory_ros.core.settings.nodes import SETTINGS_OF_NODE, NodeSettings
+from ref_memory_ros.core.settings.session import Settings
 
 ROOT = Path(__file__).parents[1]
 
@@ -40,4 +43,26 @@ def test_a_node_whose_libraries_are_missing_names_the_interpreter():
 def test_every_setting_is_documented_as_it_is_declared(name):
     field = NodeSettings.model_fields[name]
     row = f"| `{name}` | `{field.default!r}` | {field.description} |"
-    assert row in (ROOT / "docs" / "parameters.md").read_text()
+    sections = (ROOT / "docs" / "parameters.md").read_text().split("\n## ")
+    (heading,) = (each.partition("\n")[0] for each in sections if row in each)
+    users = {**SETTINGS_OF_NODE, "Session": Settings}
+    takers = {user for user, kind in users.items() if name in kind.model_fields}
+    assert users.keys() & re.findall(r"\w+", heading) == takers
+
+
+def imported_names(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            yield from (prefix + each.name for each in node.names)
+
+
+def test_only_ros_imports_the_generated_messages():
+    """import-linter checks every other ROS package, and cannot see these."""
+    package = ROOT / "ref_memory_ros"
+    importers = {
+        path.relative_to(package).parts[0]
+        for path in package.rglob("*.py")
+        if any(re.match(r"ref_memory_ros\.(msg|srv|action)\b", n) for n in imported_names(path))
+    }
+    assert importers == {"ros"}

@@ -8,7 +8,8 @@ from ref_memory_ros.ros.bringup.main import ros_context
 # launch_testing imports every module here, and one that skips itself takes the folder with it.
 collect_ignore = []
 for module, needed in (
-    ("nodes/test_pick_node.py", "baxter_core_msgs"),
+    ("nodes/pick/test_pick_node.py", "baxter_core_msgs"),
+    ("test_whole_pick.py", "baxter_core_msgs"),
     ("tools/test_demo.py", "baxter_core_msgs"),
     ("nodes/test_console_page.py", "playwright"),
 ):

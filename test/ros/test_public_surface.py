@@ -6,6 +6,7 @@ To promise what has been added, run these tests with REF_MEMORY_PIN=1. That only
 import dataclasses
 import inspect
 import os
+import pkgutil
 from pathlib import Path
 from typing import get_args
 
@@ -49,6 +50,22 @@ FIELDS = {
     Reply: "say intent answer object_id corrected target halts",
     Intent: "kind mention",
 }
+IN_THE_RELEASED_DOCS = [
+    "session:Session",
+    "conversation:Conversation",
+    "core.errors:RefMemoryError",
+    "core.pick_settings:PickSettings",
+    "manipulation.arm:Arm",
+    "manipulation.baxter:BaxterArm",
+    "manipulation.pick:Picker",
+    "manipulation.sighting:Sighting",
+    "perception.proposals:propose",
+    "sim.generated:generate_items",
+    "sim.generated:make_item",
+    "sim.link:SimulatedLink",
+    "sim.scans:load_scans",
+    "sim.world:World",
+]
 
 
 def python():
@@ -139,6 +156,17 @@ def check(part, lines):
     assert sorted(promised - now) == [], "These were promised, and are gone or have changed."
 
 
+@pytest.mark.quick
+@pytest.mark.parametrize("name", IN_THE_RELEASED_DOCS)
+def test_what_the_released_docs_import_is_still_there(name):
+    assert callable(pkgutil.resolve_name(f"ref_memory_ros.{name}"))
+
+
+def test_a_sessions_discourse_still_has_chains(session):
+    assert not session.discourse.chains()
+
+
+@pytest.mark.quick
 @pytest.mark.parametrize("part", [python, study_log, settings, commands, messages])
 def test_what_was_promised_is_still_there(part):
     check(part.__name__, part())

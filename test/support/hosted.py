@@ -1,8 +1,10 @@
 """Real nodes on the test's own executor, so that a test can reach into the world behind them."""
 
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from dataclasses import replace
 from functools import cache
+from unittest.mock import patch
 
 from rclpy.action import ActionClient
 from rendering import render
@@ -23,12 +25,20 @@ from ref_memory_ros.ros.bringup.processes import ros_arguments
 from ref_memory_ros.ros.common.topics import PREVIEW
 from ref_memory_ros.ros.common.track_messages import TrackWriter
 
+THREADS = 1
+"""Models are loaded once a process for each number of threads."""
+
+
+def new_perceiver(**values):
+    settings = Settings(threads=THREADS, **values)
+    return Perceiver(settings, Models(settings))
+
 
 @cache
 def _table_tracks():
-    view, settings = render(TABLE), Settings()
+    view = render(TABLE)
     frame = replace(view.frame, target_from_camera=view.world_from_camera)
-    tracked = Perceiver(settings, Models(settings)).perceive(frame)
+    tracked = new_perceiver().perceive(frame)
     preview = CompressedImage(format="jpeg", data=to_jpeg(frame.rgb, 640))
     return TrackWriter().message(tracked, Header(frame_id="base")), preview
 
@@ -49,11 +59,11 @@ class Host(Probe):
         return node
 
     def show_table(self):
-        """Stands in for the perception node, whose thread would outlive the test."""
-        tracks, preview = _table_tracks()
-        self.node.create_timer(0.5, lambda: self.publisher(Tracks, "tracks").publish(tracks))
+        """Stand in for the perception node, by publishing `self.tracks` again and again."""
+        self.tracks, preview = map(copy, _table_tracks())
+        self.node.create_timer(0.2, lambda: self.publisher(Tracks, "tracks").publish(self.tracks))
         self.node.create_timer(
-            0.5, lambda: self.publisher(CompressedImage, PREVIEW).publish(preview)
+            0.2, lambda: self.publisher(CompressedImage, PREVIEW).publish(preview)
         )
         return self.next("objects", lambda m: len(m.objects) == 3)
 
@@ -77,11 +87,15 @@ class Host(Probe):
 
 @contextmanager
 def hosted(remappings=(), **parameters):
+    """Its nodes get the demo's parameters, and these. With None, one has its default."""
     namespace = new_namespace()
-    parameters = sandbox.simulated_parameters() | parameters
+    parameters = sandbox.simulated_parameters() | {"threads": THREADS} | parameters
+    parameters = {name: value for name, value in parameters.items() if value is not None}
     remappings = [*sandbox.simulated_remappings(), *remappings]
     with (
         ros_context(ros_arguments(namespace, None, parameters, remappings)),
+        # It would lower the priority of every later test.
+        patch("ref_memory_ros.ros.nodes.perception.node._give_way"),
         ExitStack() as closing,
         Host(namespace, closing) as host,
     ):

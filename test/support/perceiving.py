@@ -1,4 +1,4 @@
-"""A perception node in a process of its own, and what it has seen."""
+"""A perception node in a process of its own, what it has seen, and spoilt frames for it."""
 
 from ros_tools import Process, is_at
 from scenes import TABLE
@@ -20,3 +20,11 @@ def fresh(probe, condition=lambda _: True):
 def is_whole_table(message):
     poses = [track.solid.pose for track in message.tracks if track.solid.valid]
     return all(any(is_at(pose, shape) for pose in poses) for shape in TABLE)
+
+
+def stamped_with(frame_id):
+    def rename(colour, depth, info):
+        colour.header.frame_id = depth.header.frame_id = frame_id
+        return colour, depth, info
+
+    return rename

@@ -65,7 +65,7 @@ class Probe:
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)
         self.heard = defaultdict(list)
-        self._publishers = {}
+        self._publishers, self._greeted = {}, set()
         self.view = None
         self.alter = lambda colour, depth, info: (colour, depth, info)
         for kind, topic in (
@@ -146,9 +146,13 @@ class Probe:
     def send(self, topic, message):
         publisher = self.publisher(type(message), topic)
         self.until(publisher.get_subscription_count)
-        # Discovery has two sides, and the listener's may be a moment behind.
-        settled_s = time.monotonic() + 0.5
-        self.until(lambda: time.monotonic() > settled_s)
+        listeners = self.node.get_subscriptions_info_by_topic(publisher.topic_name)
+        gids = {bytes(each.endpoint_gid) for each in listeners}
+        if not gids or gids - self._greeted:
+            # Discovery has two sides, and a new listener's may be a moment behind.
+            settled_s = time.monotonic() + 0.5
+            self.until(lambda: time.monotonic() > settled_s)
+            self._greeted |= gids
         publisher.publish(message)
 
     def click(self, frame_id, point):
@@ -182,10 +186,14 @@ class Probe:
 
         return self.next("/diagnostics", says_so).status[0]
 
-    def show_table(self):
-        """Film three objects, with `base` in the middle of the table. Waits until they are seen."""
+    def film_table(self):
+        """Film three objects, with `base` in the middle of the table."""
         self.view = render(TABLE)
         self.link("base", "camera", self.view.world_from_camera)
+
+    def show_table(self):
+        """`film_table`, and wait until the objects are seen."""
+        self.film_table()
         return self.next("objects", lambda m: sum(each.solid.valid for each in m.objects) == 3)
 
 

@@ -8,7 +8,7 @@ from ros_tools import Probe, new_namespace
 from scenes import TABLE
 from std_msgs.msg import Header
 
-from ref_memory_ros.core.settings.nodes import NodeSettings
+from ref_memory_ros.core.settings.nodes import PerceptionNodeSettings
 from ref_memory_ros.ros.bringup.main import ros_context
 from ref_memory_ros.ros.bringup.processes import ros_arguments
 from ref_memory_ros.ros.common.camera_presets import remappings
@@ -34,7 +34,7 @@ def test_a_preset_gets_colour_and_depth_from_a_driver_that_starts_later(
     rules = [(f"perception:{own}", to) for own, to in remappings(preset, "", "", "")]
     topics = [f"{root}/{name}" for name in (colour, depth, f"{info}/camera_info")]
     with ros_context(ros_arguments(namespace, None, {}, rules)), Probe(namespace) as driver:
-        camera = CameraInput(driver.join("perception"), NodeSettings())
+        camera = CameraInput(driver.join("perception"), PerceptionNodeSettings())
 
         def film():
             header = Header(stamp=driver.node.get_clock().now().to_msg(), frame_id="camera")

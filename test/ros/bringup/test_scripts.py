@@ -19,7 +19,9 @@ def run_node_with(bin_folder, **environment):
 def test_the_active_environment_runs_the_node_and_one_that_lacks_libraries_is_named(tmp_path):
     for script in (ROOT / "scripts").iterdir():
         assert script.read_text().startswith("#!/usr/bin/env python3\n")
-    assert "Did you mean 'side'?" in run_node_with(Path(sys.executable).parent).stderr
+    ended = run_node_with(Path(sys.executable).parent)
+    assert ended.returncode == 1 and "Traceback" not in ended.stderr
+    assert "'sid'. Did you mean 'side'?" in ended.stderr
 
     venv.create(tmp_path / "bare", symlinks=True)
     ended = run_node_with(tmp_path / "bare" / "bin", PYTHONPATH=str(ROOT))

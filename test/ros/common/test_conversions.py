@@ -11,6 +11,8 @@ from ref_memory_ros.ros.common.conversions import pose_matrix, pose_message
 from ref_memory_ros.ros.common.detection_messages import detections_from
 from ref_memory_ros.ros.common.track_messages import TrackReader, TrackWriter
 
+pytestmark = pytest.mark.quick
+
 
 def test_a_pose_survives_its_message_even_at_a_half_turn():
     axes = Rotation.random(50, 0).apply([0, 0, 1])

@@ -5,6 +5,8 @@ from ref_memory_ros.core.errors import TransformError
 from ref_memory_ros.core.geometry import rigid
 from ref_memory_ros.ros.common.transform_tree import TransformTree
 
+pytestmark = pytest.mark.quick
+
 STILL, QUARTER_TURN = (0, 0, 0, 1), (0, 0, 1, 1)
 
 

@@ -1,34 +1,38 @@
 import numpy as np
 import pytest
 import soundfile
+from hosted import hosted
+from rcl_interfaces.msg import Log
 from ros_tools import Probe, Process, new_namespace
 from speaking import plain, silence, spoken
 from std_msgs.msg import Int16MultiArray, UInt8MultiArray
 
 from ref_memory_ros.msg import Object, Objects, Utterance
+from ref_memory_ros.ros.bringup.main import ros_context
 from ref_memory_ros.ros.bringup.processes import ros_arguments
+from ref_memory_ros.ros.nodes.speech.node import SpeechNode
 from ref_memory_ros.srv import Ground
 
 NAMED = Objects(objects=[Object(id=1, names=["the jaxon box"])])
+SETTINGS = {"speech_max_age_s": 1000.0, "audio_rate_hz": 48000}
+
+
+def listening(probe):
+    probe.listen(Utterance, "utterance")
+    objects = probe.publisher(Objects, "objects")
+    probe.node.create_timer(0.1, lambda: objects.publish(NAMED))
+    return probe
 
 
 @pytest.fixture
-def namespace(ros):
+def namespace():
     return new_namespace()
 
 
 @pytest.fixture
 def probe(namespace):
-    with Probe(namespace) as probe:
-        probe.listen(Utterance, "utterance")
-        objects = probe.publisher(Objects, "objects")
-        probe.node.create_timer(0.1, lambda: objects.publish(NAMED))
-        yield probe
-
-
-def speech_node(folder, namespace, **settings):
-    arguments = ros_arguments(namespace, None, settings | {"speech_max_age_s": 1000.0})
-    return Process(folder / "log", "ref_memory_ros.ros.bringup.main", "speech", *arguments)
+    with ros_context(), Probe(namespace) as probe:
+        yield listening(probe)
 
 
 def pcm(text):
@@ -36,9 +40,13 @@ def pcm(text):
 
 
 def test_sound_on_the_topic_becomes_an_utterance_with_the_names_in_view(probe, namespace, tmp_path):
-    settings = {"audio_source": "topic", "audio_rate_hz": 48000, "speaker_name": "ana"}
-    with speech_node(tmp_path, namespace, **settings) as node:
-        probe.until(lambda: f"No sound has come from {namespace}/audio" in node.output)
+    settings = SETTINGS | {"audio_source": "topic", "speaker_name": "ana"}
+    command = [
+        "ref_memory_ros.ros.bringup.main",
+        "speech",
+        *ros_arguments(namespace, None, settings),
+    ]
+    with Process(tmp_path / "log", *command) as node:
         probe.send("audio", UInt8MultiArray(data=b"odd"))
         probe.until(lambda: "Dropped a message on audio" in node.output)
         probe.send("audio", UInt8MultiArray(data=pcm("Pick up the Jackson box.").tobytes()))
@@ -48,22 +56,28 @@ def test_sound_on_the_topic_becomes_an_utterance_with_the_names_in_view(probe, n
         assert "Traceback" not in node.output
 
 
-def test_the_message_type_is_the_publishers(probe, namespace, tmp_path):
-    with speech_node(tmp_path, namespace, audio_source="topic", audio_rate_hz=48000):
-        probe.send("audio", Int16MultiArray(data=pcm("Stop!").tolist()))
-        assert plain(probe.next("utterance").text) == "stop"
+@pytest.mark.parametrize("topic", ["audio", "audio/audio"], ids=["plain", "audio_capture"])
+def test_sound_is_heard_in_the_publishers_type_and_where_it_puts_it(topic):
+    with hosted(**SETTINGS, audio_source="topic") as host:
+        listening(host).start(SpeechNode)
+        host.send(topic, Int16MultiArray(data=pcm("Stop!").tolist()))
+        assert plain(host.next("utterance").text) == "stop"
 
 
-def test_sound_is_heard_where_audio_capture_puts_it(probe, namespace, tmp_path):
-    with speech_node(tmp_path, namespace, audio_source="topic", audio_rate_hz=48000):
-        probe.send("audio/audio", Int16MultiArray(data=pcm("Stop!").tolist()))
-        assert plain(probe.next("utterance").text) == "stop"
+def test_a_silent_source_is_named(monkeypatch):
+    monkeypatch.setattr("ref_memory_ros.ros.nodes.speech.node._SILENCE_WARNING_S", 0.5)
+    with hosted(**SETTINGS, audio_source="topic") as host:
+        host.listen(Log, "/rosout")
+        host.start(SpeechNode)
+        words = f"No sound has come from {host.node.get_namespace()}/audio"
+        assert host.next("/rosout", lambda m: words in m.msg)
 
 
-def test_a_file_is_heard_once_someone_subscribes(probe, namespace, tmp_path):
+def test_a_file_is_heard_once_someone_subscribes(tmp_path):
     soundfile.write(tmp_path / "stop.wav", pcm("Stop!"), 48000)
-    with speech_node(tmp_path, namespace, audio_source=str(tmp_path / "stop.wav")):
-        assert plain(probe.next("utterance").text) == "stop"
+    with hosted(**SETTINGS, audio_source=str(tmp_path / "stop.wav")) as host:
+        host.start(SpeechNode)
+        assert plain(listening(host).next("utterance").text) == "stop"
 
 
 def test_listen_tells_the_robot_and_prints_its_reply(probe, namespace, tmp_path):

@@ -20,6 +20,7 @@ def test_the_story_happens_and_is_filmed(tmp_path):
         assert animation.n_frames > 10
 
 
+@pytest.mark.quick
 def test_the_demo_leaves_the_users_domain_peers_and_topics():
     for _ in range(300):
         with patch.dict(os.environ, ROS_DOMAIN_ID="42", ROS_STATIC_PEERS="robot.example"):
@@ -31,13 +32,14 @@ def test_the_demo_leaves_the_users_domain_peers_and_topics():
     assert set(dict(sandbox.simulated_remappings())) >= set(baxter_names("right"))
 
 
+@pytest.mark.quick
 def test_the_arm_is_off_unless_asked_for():
     assert robot_nodes("none", console=False) == (["perception", "grounding"], {})
     assert "pick" in robot_nodes("right", console=False)[0]
 
 
-@pytest.mark.parametrize("node", ["console", "grounding"])
-def test_with_the_arm_off_baxters_messages_are_not_needed(node):
-    code = "import sys; sys.modules['baxter_core_msgs'] = None\n"
-    code += f"import ref_memory_ros.cli.main, ref_memory_ros.ros.nodes.{node}.node"
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_with_the_arm_off_baxters_messages_are_not_needed():
+    code = "import sys; sys.modules['baxter_core_msgs'] = None; import ref_memory_ros.cli.main\n"
+    for node in ("console", "grounding"):
+        code += f"import ref_memory_ros.ros.nodes.{node}.node\n"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

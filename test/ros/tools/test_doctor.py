@@ -1,16 +1,20 @@
 import copy
 
 import pytest
-from rendering import render
+import rclpy
+from rclpy.qos import qos_profile_sensor_data
 from ros_tools import Probe, Process, new_namespace
-from scenes import TABLE
+from sensor_msgs.msg import Image
+from typer.testing import CliRunner
+
+from ref_memory_ros.cli.main import app
+from ref_memory_ros.ros.bringup.main import ros_context
 
 
 @pytest.fixture
-def probe(ros):
-    with Probe(new_namespace()) as probe:
-        probe.view = render(TABLE)
-        probe.link("base", "camera", probe.view.world_from_camera)
+def probe():
+    with ros_context(), Probe(new_namespace()) as probe:
+        probe.film_table()
         yield probe
 
 
@@ -19,9 +23,12 @@ def doctor(probe, folder, *options):
     options = ["--namespace", probe.node.get_namespace(), "--detector", "detr", *options]
     with Process(folder / "log", "ref_memory_ros", "doctor", *options) as command:
         probe.until(lambda: command.child.poll() is not None)
-    lines = (line for line in command.output.splitlines() if line.startswith(("ok", "fault")))
-    found = {line[6:].partition(":")[0]: line for line in lines}
-    return command.child.returncode, found
+    return command.child.returncode, findings(command.output)
+
+
+def findings(output):
+    lines = (line for line in output.splitlines() if line.startswith(("ok", "fault")))
+    return {line[6:].partition(":")[0]: line for line in lines}
 
 
 def test_a_sound_robot_passes_with_a_parameter_file_under_a_tilde(probe, tmp_path, monkeypatch):
@@ -52,8 +59,17 @@ def test_each_fault_comes_with_what_to_do(probe, tmp_path, monkeypatch):
     assert not (tmp_path / "empty").exists()
 
 
-def test_a_wrong_topic_and_a_wrong_qos_are_both_found(probe, tmp_path):
-    options = "--color-topic", "colour", "--set", "camera_reliability=reliable", "--timeout", 5
-    _, found = doctor(probe, tmp_path, *options)
-    assert f"Pictures are published on {probe.node.get_namespace()}/" in found["camera"]
-    assert "Set camera_reliability to auto" in found["QoS"]
+def test_a_wrong_topic_and_a_wrong_qos_are_both_found():
+    namespace, context = new_namespace(), rclpy.Context()
+    options = ["--color-topic", "colour", "--set", "camera_reliability=reliable", "--timeout", "3"]
+    context.init(initialize_logging=False)
+    try:
+        driver = rclpy.create_node("driver", namespace=namespace, context=context)
+        for topic in ("color/image_raw", "depth/image_raw"):
+            driver.create_publisher(Image, topic, qos_profile_sensor_data)
+        ended = CliRunner().invoke(app, ["doctor", "--namespace", namespace, *options])
+        driver.destroy_node()
+    finally:
+        context.shutdown()
+    assert f"Pictures are published on {namespace}/" in findings(ended.output)["camera"]
+    assert "Set camera_reliability to auto" in findings(ended.output)["QoS"]

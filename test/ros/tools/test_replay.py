@@ -43,6 +43,7 @@ def test_an_rgbd_folder_is_published_as_a_camera(ros, tmp_path):
         assert player.end() == 0
 
 
+@pytest.mark.quick
 def test_a_bag_gives_its_colour_with_the_aligned_depth(tmp_path):
     topics = (
         "/cam/color/image_raw",
@@ -67,6 +68,7 @@ def test_a_bag_gives_its_colour_with_the_aligned_depth(tmp_path):
         list(read_recording(tmp_path / "bag", color_topic="/other"))
 
 
+@pytest.mark.quick
 def test_a_bag_with_compressed_depth_gives_depth(tmp_path):
     colour, _, info = camera_messages(FRAME, Header(stamp=time_message(1)))
     png = cv2.imencode(".png", (1000 * FRAME.depth_m).round().astype(np.uint16))[1].tobytes()
@@ -83,6 +85,7 @@ def test_a_bag_with_compressed_depth_gives_depth(tmp_path):
     assert shot.frame.depth_m == pytest.approx(FRAME.depth_m, abs=1e-3)
 
 
+@pytest.mark.quick
 def test_a_video_gives_timed_rgb_frames(tmp_path):
     video = cv2.VideoWriter(str(tmp_path / "a.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (64, 48))
     for _ in range(3):
@@ -93,6 +96,7 @@ def test_a_video_gives_timed_rgb_frames(tmp_path):
     assert frames[0].rgb[0, 0] == pytest.approx([250, 0, 0], abs=6)
 
 
+@pytest.mark.quick
 def test_pictures_come_in_the_order_of_their_numbers(tmp_path):
     for number in (10, 2, 1):
         Picture.new("L", (4, 4), number).save(tmp_path / f"shot {number}.PNG")

@@ -103,7 +103,7 @@ class Targets:
         return look
 
     def _first_sighting(self, thing: FollowedThing, cancelled: Cancelled) -> Sighting | None:
-        """If the tracker does not vouch for it, wait until identity has judged the newest frame."""
+        """If perception does not vouch for it, wait until identity has judged the newest frame."""
         if (frame := self._recent.newest()) is None:
             return None
         start_s = self._clock.now_s()

@@ -53,11 +53,13 @@ def rig(ros):
         yield Rig(probe)
 
 
-def test_a_halt_that_a_dead_node_never_answered_holds_up_no_later_pick(rig):
+def test_a_halt_that_a_dead_node_never_answered_holds_up_no_later_pick(rig, monkeypatch):
     rig.serve_picks()
     group = ReentrantCallbackGroup()
     rig.probe.node.create_service(Trigger, "halt", rig.never_answer, callback_group=group)
     rig.probe.until(rig.client._halt.service_is_ready)
+    rig.probe.until(rig.client._pick.server_is_ready)
+    monkeypatch.setattr("ref_memory_ros.ros.nodes.grounding.arm_client._DISCOVERY_S", 0.5)
     rig.client.halt()
     rig.probe.until(lambda: rig.log)
     rig.fetch(1, command_id=1)

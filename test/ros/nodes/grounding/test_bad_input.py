@@ -9,7 +9,7 @@ import pytest
 from hosted import hosted
 from ros_tools import PATIENCE_S, is_at
 from scenes import BLUE_BOX
-from std_msgs.msg import String
+from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 
 from ref_memory_ros.conversation import Conversation
@@ -92,6 +92,18 @@ def test_malformed_tracks_are_dropped(host):
     assert gave_no_pose_and_still_works(host)
 
 
+def test_tracks_from_an_old_picture_give_no_target_until_fresh_ones_come(tmp_path):
+    memory_file = str(tmp_path / "memory.db")
+    with hosted(memory_file=memory_file, send_picks=False, stale_after_s=3.0) as host:
+        host.start(GroundingNode)
+        host.show_table()
+        host.tracks.delay_s, host.tracks.header = 8.0, Header(frame_id="late")
+        host.next("objects", lambda m: m.header.frame_id == "late")
+        assert "s old" in say(host, "pick up the red ball").say
+        host.tracks.delay_s = 0.1
+        assert gave_no_pose_and_still_works(host)
+
+
 def test_a_backlog_is_refused_at_once_but_a_stop_is_not(host, monkeypatch):
     thinking, may_end, respond = threading.Event(), threading.Event(), Conversation.respond
 
@@ -115,15 +127,6 @@ def test_a_backlog_is_refused_at_once_but_a_stop_is_not(host, monkeypatch):
         may_end.set()
     host.until(lambda: sum(m.intent == "fetch" for m in host.heard["grounding"]) == 21)
     assert not host.heard["target_pose"]
-
-
-def test_commands_past_the_rate_are_refused_until_a_second_has_passed():
-    now_s = 0.0
-    door = rate_limit.Admission(3, lambda: now_s)
-    assert [door.enter() for _ in range(3)] == [""] * 3
-    assert "the limit is 3 commands a second" in door.enter()
-    now_s = 1.0
-    assert door.enter() == ""
 
 
 def test_a_damaged_row_is_reported_and_its_object_can_be_forgotten(host, tmp_path):

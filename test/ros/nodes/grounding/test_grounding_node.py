@@ -3,10 +3,11 @@ import select
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
+from hosted import THREADS, Host
 from rendering import render
 from ros_tools import Probe, Process, is_at, new_namespace
 from scenes import BLUE_BOX, GREEN_CAN, RED_BALL, TABLE
@@ -16,10 +17,23 @@ from vision_msgs.msg import Detection3DArray
 from visualization_msgs.msg import Marker, MarkerArray
 
 from ref_memory_ros.io.image_messages import decode_colour
-from ref_memory_ros.msg import Correction, Tracks, Utterance
+from ref_memory_ros.msg import Correction, Utterance
+from ref_memory_ros.ros.bringup.main import ros_context
 from ref_memory_ros.ros.bringup.processes import ros_arguments
+from ref_memory_ros.ros.nodes.grounding.node import GroundingNode
 from ref_memory_ros.srv import Correct, Ground
 from ref_memory_ros.viz.overlay import TARGET_RGB
+
+OTHER_NAMESPACE = new_namespace()
+
+
+@pytest.fixture(scope="module")
+def ros(tmp_path_factory):
+    """A grounding node that is made in this process belongs to another robot."""
+    memory_file = str(tmp_path_factory.mktemp("other") / "memory.db")
+    parameters = {"memory_file": memory_file, "threads": THREADS, "stale_after_s": 1.0}
+    with ros_context(ros_arguments("", None, parameters, [("grounding:__ns", OTHER_NAMESPACE)])):
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -108,16 +122,11 @@ def test_a_change_of_resolution_keeps_ids_and_poses(probe):
     assert probe.next("debug_image", lambda m: m.width == 640)
 
 
-def test_a_robot_in_another_namespace_hears_none_of_it(probe, tmp_path):
-    namespace = new_namespace()
-    arguments = ros_arguments(namespace, None, {"memory_file": str(tmp_path / "memory.db")})
-    with (
-        Probe(namespace) as other,
-        Process(
-            tmp_path / "log", "ref_memory_ros.ros.bringup.main", "grounding", *arguments
-        ) as node,
-    ):
-        probe.until(lambda: "Start the perception node in this namespace" in node.output)
+def test_a_robot_in_another_namespace_hears_none_of_it(probe):
+    with ExitStack() as closing, Host(OTHER_NAMESPACE, closing) as other:
+        other.start(GroundingNode)
+        other.diagnosed("grounding", "Start the perception node in this namespace")
+        probe.show_table()
         probe.send("utterance", Utterance(text="the blue box"))
         assert is_at(probe.next("target_pose").pose, BLUE_BOX)
         other.send("utterance", Utterance(text="the red ball"))
@@ -129,24 +138,30 @@ def test_a_robot_in_another_namespace_hears_none_of_it(probe, tmp_path):
         assert not other.heard["target_pose"]
 
 
+def children(probe):
+    """The process ID of each node, by its name."""
+    run_id = probe.run.child.pid
+    ids = Path(f"/proc/{run_id}/task/{run_id}/children").read_text().split()
+    return {Path(f"/proc/{each}/cmdline").read_text().split("\0")[3]: int(each) for each in ids}
+
+
+def test_perception_gives_way_to_grounding(probe):
+    niceness = {key: os.getpriority(os.PRIO_PROCESS, pid) for key, pid in children(probe).items()}
+    if niceness["grounding"] == 19:
+        pytest.skip("the tests run at the lowest priority already")
+    assert niceness["perception"] > niceness["grounding"]
+
+
 @pytest.mark.parametrize("name", ["perception", "grounding"])
 def test_a_node_that_is_killed_comes_back_and_the_other_carries_on(probe, name):
-    def children():
-        run_id = probe.run.child.pid
-        ids = Path(f"/proc/{run_id}/task/{run_id}/children").read_text().split()
-        return {Path(f"/proc/{each}/cmdline").read_text().split("\0")[3]: int(each) for each in ids}
-
-    before = children()
-    assert os.getpriority(os.PRIO_PROCESS, before["perception"]) > os.getpriority(
-        os.PRIO_PROCESS, before["grounding"]
-    )
+    before = children(probe)
     os.kill(before.pop(name), signal.SIGKILL)
     probe.until(lambda: f"The {name} node died" in probe.run.output)
     died_s = probe.node.get_clock().now().to_msg().sec
     probe.next("objects", lambda m: len(m.objects) == 3 and m.header.stamp.sec > died_s + 1)
     probe.send("utterance", Utterance(text="the blue box"))
     assert probe.next("grounding").object_id == probe.id_of(BLUE_BOX)
-    assert before.items() <= children().items()
+    assert before.items() <= children(probe).items()
 
 
 def test_the_log_holds_nobodys_words(probe):
@@ -162,37 +177,14 @@ def test_when_the_camera_falls_silent_nothing_is_in_view(probe):
     assert not probe.heard["target_pose"]
 
 
-def test_tracks_from_an_old_picture_give_no_target_until_fresh_ones_come(probe, tmp_path):
-    tracks, namespace = probe.next("tracks", lambda m: len(m.tracks) == 3), new_namespace()
-    arguments = ros_arguments(namespace, None, {"memory_file": str(tmp_path / "memory.db")})
-    with (
-        Probe(namespace) as other,
-        Process(tmp_path / "log", "ref_memory_ros.ros.bringup.main", "grounding", *arguments),
-    ):
-        tracks.delay_s = 8.0
-        other.node.create_timer(0.2, lambda: other.publisher(Tracks, "tracks").publish(tracks))
-        other.next("objects", lambda m: len(m.objects) == 3)
-        assert "s old" in other.call(Ground, "ground", text="the blue box").grounding.say
-        tracks.delay_s = 0.1
-        other.send("utterance", Utterance(text="the red ball"))
-        assert is_at(other.next("target_pose").pose, RED_BALL)
-        assert len(other.heard["target_pose"]) == 1
-
-
-def test_the_nodes_end_when_the_command_that_started_them_is_killed(ros, tmp_path):
-    arguments = ["run", "--memory", tmp_path / "memory.db", "--namespace", new_namespace()]
-    with (
-        Probe(arguments[-1]) as probe,
-        Process(tmp_path / "log", "ref_memory_ros", *arguments) as run,
-    ):
-        probe.until(lambda: run.output.count("Ready.") == 2)
-        ids = Path(f"/proc/{run.child.pid}/task/{run.child.pid}/children").read_text().split()
-        nodes = [os.pidfd_open(int(each)) for each in ids]
-        run.child.kill()
-        try:
-            probe.until(lambda: len(select.select(nodes, [], [], 0)[0]) == 2)
-        finally:
-            for each in nodes:
-                with suppress(ProcessLookupError):
-                    signal.pidfd_send_signal(each, signal.SIGKILL)
-                os.close(each)
+def test_the_nodes_end_when_the_command_that_started_them_is_killed(probe):
+    """It ends the robot that this file shares, so it comes last."""
+    nodes = [os.pidfd_open(each) for each in children(probe).values()]
+    probe.run.child.kill()
+    try:
+        assert probe.until(lambda: len(select.select(nodes, [], [], 0)[0]) == 2)
+    finally:
+        for each in nodes:
+            with suppress(ProcessLookupError):
+                signal.pidfd_send_signal(each, signal.SIGKILL)
+            os.close(each)

@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from hosted import hosted
+from hosted import THREADS, hosted
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from ros_tools import PATIENCE_S, is_at
@@ -11,6 +11,7 @@ from scenes import BLUE_BOX
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.ros.nodes.grounding.node import GroundingNode
 from ref_memory_ros.session import Session
 from ref_memory_ros.srv import Correct, Ground, ListExpressions
@@ -45,7 +46,7 @@ def test_only_an_active_node_gives_poses_and_cleanup_frees_the_memory(host, memo
     assert "is inactive" in host.call(Ground, "ground", text="the blue box").grounding.say
     assert host.change("grounding", "cleanup")
     assert not host.call(ListExpressions, "list_expressions", object_id=box_id).success
-    with Session.open(memory, detector="none") as session:
+    with Session.open(memory, detector="none", threads=THREADS) as session:
         assert session.names(box_id) == ["the blue box"]
 
     assert host.change("grounding", "configure", "activate")
@@ -83,4 +84,21 @@ def test_a_configure_that_fails_says_why_and_can_be_tried_again(host, memory):
 def test_a_transition_that_is_not_open_is_refused(host):
     asked = Transition(id=Transition.TRANSITION_ACTIVATE)
     assert not host.call(ChangeState, "grounding/change_state", transition=asked).success
+    assert not host.change("grounding", "cleanup") and not host.change("grounding", "dance")
     assert state(host) == "unconfigured"
+
+
+def test_the_diagnostics_and_ros_agree_on_the_state_even_after_an_error(host, monkeypatch):
+    def is_in(label):
+        return state(host) == label and host.diagnosed("grounding", f"is {label}")
+
+    asked = Transition(id=Transition.TRANSITION_CONFIGURE)
+    assert host.call(ChangeState, "grounding/change_state", transition=asked).success
+    assert is_in("inactive")
+    assert host.change("grounding", "activate")
+    with monkeypatch.context() as broken:
+        broken.setattr(Conversation, "stop", lambda _: 1 / 0)
+        assert not host.change("grounding", "deactivate")
+    assert is_in("unconfigured")
+    assert host.change("grounding", "shutdown") and not host.change("grounding", "shutdown")
+    assert is_in("finalized")

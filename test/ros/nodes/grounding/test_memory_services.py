@@ -1,14 +1,10 @@
-"""`forget`, `merge` and `reset_memory` on a live node, and transforms when a bag loops."""
+"""`forget`, `merge` and `reset_memory` on a live node."""
 
-import numpy as np
 import pytest
 import skimage.data
-from builtin_interfaces.msg import Time
 from ros_tools import Probe, new_namespace
 from std_srvs.srv import Trigger
 
-from ref_memory_ros.core.errors import TransformError
-from ref_memory_ros.ros.common.transforms import Transforms
 from ref_memory_ros.ros.nodes.grounding.memory_services import serve
 from ref_memory_ros.srv import Forget, Merge, RestoreExpression
 
@@ -70,19 +66,3 @@ def test_bringing_a_row_back_undoes_nothing_else_and_no_forgotten_speaker(probe,
         change()
         assert not probe.call(RestoreExpression, "restore_expression", expression_id=row_id).success
         assert session.names(cat) == ["tom"]
-
-
-def test_transforms_from_before_a_bag_looped_are_dropped(probe):
-    transforms = Transforms(probe.node)
-
-    def known(sec):
-        try:
-            return transforms.lookup("base", "camera", float(sec)) is not None
-        except TransformError:
-            return False
-
-    for sec in (100, 1):
-        probe.until(
-            lambda at=sec: probe.link("base", "camera", np.eye(4), Time(sec=at)) or known(at)
-        )
-    assert not known(100)

@@ -1,20 +1,20 @@
 """Adding a missed thing over ROS, with a segmenter that is set to miss nearly everything."""
 
-from rendering import render
-from ros_tools import Probe, Process, is_at, new_namespace
-from scenes import BLUE_BOX, GREEN_CAN, TABLE
+from hosted import hosted
+from ros_tools import is_at
+from scenes import BLUE_BOX, GREEN_CAN
 
+from ref_memory_ros.ros.nodes.grounding.node import GroundingNode
+from ref_memory_ros.ros.nodes.perception.node import PerceptionNode
 from ref_memory_ros.srv import AddObject, Ground
 
 
-def test_a_service_call_and_a_click_each_add_a_thing(ros, tmp_path):
-    namespace = new_namespace()
-    arguments = ["run", "--memory", tmp_path / "memory.db", "--namespace", namespace]
-    arguments += ["--target-frame", "base", "--set", "segmenter_min_score=0.99999"]
-    arguments += ["--set", "stale_after_s=60"]
-    with Probe(namespace) as probe, Process(tmp_path / "log", "ref_memory_ros", *arguments):
-        probe.view = render(TABLE)
-        probe.link("base", "camera", probe.view.world_from_camera)
+def test_a_service_call_and_a_click_each_add_a_thing(tmp_path):
+    memory_file = str(tmp_path / "memory.db")
+    with hosted(memory_file=memory_file, segmenter_min_score=0.99999, send_picks=False) as probe:
+        probe.start(PerceptionNode)
+        probe.start(GroundingNode)
+        probe.film_table()
         probe.next("objects", lambda m: m.header.frame_id == "base" and m.width)
         assert "outside" in probe.call(AddObject, "add_object", where=[-5.0, 0.0]).message
         added = probe.call(AddObject, "add_object", where=probe.view.box_of(BLUE_BOX))

@@ -2,23 +2,19 @@
 
 import copy
 import itertools
-from array import array
 
 import numpy as np
 import pytest
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PointStamped
-from perceiving import fresh, is_whole_table, node
+from perceiving import fresh, is_whole_table, node, stamped_with
 from rendering import render
 from ros_tools import Probe, is_at, new_namespace
 from scenes import BLUE_BOX, TABLE
-from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Header
-from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
 
-from ref_memory_ros.core.pictures import to_jpeg
-from ref_memory_ros.io.image_messages import decode_colour, stamp_s_of
+from ref_memory_ros.io.image_messages import stamp_s_of
 from ref_memory_ros.ros.common.conversions import image_message, time_message
 
 OPTICAL_FROM_BODY = np.array([[0, -1, 0, 0], [0, 0, -1, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
@@ -61,14 +57,6 @@ def test_missing_depth_is_diagnosed(probe):
     probe.alter = lambda colour, _, info: (colour, None, info)
     topic = f"{probe.node.get_namespace()}/depth/image_raw"
     assert probe.diagnosed("perception", f"No depth on {topic}").level == DiagnosticStatus.WARN
-
-
-def stamped_with(frame_id):
-    def rename(colour, depth, info):
-        colour.header.frame_id = depth.header.frame_id = frame_id
-        return colour, depth, info
-
-    return rename
 
 
 def test_a_frame_with_x_forward_is_warned_of(probe):
@@ -159,7 +147,7 @@ def test_a_malformed_image_is_dropped_and_the_node_goes_on(probe):
         return colour, depth, info
 
     probe.alter = truncate
-    probe.warned("Dropped a frame. A malformed 320x240")
+    probe.diagnosed("perception", "Dropped a frame. A malformed 320x240")
     probe.alter = lambda *messages: messages
     assert fresh(probe, is_whole_table)
 
@@ -194,104 +182,3 @@ def test_a_burst_of_frames_is_not_queued(probe):
         publisher.publish(image_message(np.full((8, 8, 3), 4 * level, np.uint8), "rgb8", header))
     probe.next("tracks", lambda m: m.header.stamp == header.stamp)
     assert len(probe.heard["tracks"]) - start < 30
-
-
-class TestWithDetr:
-    """A node of its own: raw images have not yet made it drop the compressed topic."""
-
-    @pytest.fixture(scope="class")
-    def running(self, ros, tmp_path_factory):
-        namespace, log = new_namespace(), tmp_path_factory.mktemp("detr") / "log"
-        with Probe(namespace) as probe, node(log, namespace, "detector:=detr") as process:
-            yield probe, process
-
-    @pytest.fixture
-    def spoil(self, probe):
-        """Film a real photo as JPEG with flat depth, changed by the function given."""
-        import skimage.data
-
-        rgb = skimage.data.coffee()
-        probe.view = render([], size=(600, 400))
-        probe.view.frame.rgb[:], probe.view.frame.depth_m[:] = rgb, 0.6
-        probe.view.frame.depth_m[30:280, 180:400] = 0.52
-
-        def use(change):
-            def alter(colour, depth, info):
-                jpeg = array("B", to_jpeg(decode_colour(colour), 600))
-                depth.header = copy.deepcopy(depth.header)
-                change(depth)
-                return CompressedImage(header=colour.header, format="jpeg", data=jpeg), depth, info
-
-            probe.alter = alter
-
-        return use
-
-    @staticmethod
-    def cup(message):
-        return next((track for track in message.tracks if track.label == "cup"), None)
-
-    def test_a_compressed_image_is_processed_like_raw(self, probe, spoil):
-        spoil(lambda depth: None)
-        tracks = fresh(probe, lambda m: self.cup(m) and self.cup(m).solid.valid)
-        assert tracks.header.frame_id == "camera"
-
-    def test_late_depth_is_reported_and_the_boxes_stay(self, probe, spoil):
-        def late(depth):
-            stamp = depth.header.stamp
-            depth.header.stamp = Time(sec=stamp.sec - 30, nanosec=stamp.nanosec)
-
-        spoil(late)
-        probe.warned(" s from colour; max_depth_skew_s")
-        assert not self.cup(fresh(probe)).solid.valid
-
-    def test_unaligned_depth_is_refused_and_explained(self, probe, spoil):
-        spoil(lambda depth: setattr(depth.header, "frame_id", "depth_camera"))
-        probe.warned("Depth is in frame 'depth_camera' and colour in 'camera'. Use the driver's")
-        assert not self.cup(fresh(probe)).solid.valid
-
-
-class TestWithOutsideDetector:
-    """The images also name the wrong frame, and `camera_frame` overrides it."""
-
-    @pytest.fixture(scope="class")
-    def running(self, ros, tmp_path_factory):
-        namespace, log = new_namespace(), tmp_path_factory.mktemp("external") / "log"
-        settings = "detector:=external", "target_frame:=base", "camera_frame:=camera"
-        with Probe(namespace) as probe, node(log, namespace, *settings) as process:
-            probe.link("base", "camera", render(TABLE).world_from_camera)
-            yield probe, process
-
-    def test_without_boxes_it_says_so_and_depth_finds_the_things(self, probe):
-        probe.alter = stamped_with("camera_link")
-        assert fresh(probe, is_whole_table)
-        assert "optical" not in probe.diagnosed("perception", "No boxes on").message
-
-    def test_late_boxes_label_the_picture_that_they_were_found_in(self, probe):
-        tracks = fresh(probe, is_whole_table).tracks
-        x1, y1, x2, y2 = next(t.box.tolist() for t in tracks if is_at(t.solid.pose, BLUE_BOX))
-        found, broken = Detection2D(results=[ObjectHypothesisWithPose()]), Detection2D()
-        found.results[0].hypothesis.class_id, found.results[0].hypothesis.score = "carton", 0.9
-        found.bbox.center.position.x, found.bbox.center.position.y = (x1 + x2) / 2, (y1 + y2) / 2
-        found.bbox.size_x, found.bbox.size_y = x2 - x1, y2 - y1
-        broken.bbox.center.theta = float("inf")
-        headers = []
-
-        def detect_two_frames_late(colour, depth, info):
-            headers.append(colour.header)
-            if len(headers) > 2:
-                boxes = Detection2DArray(header=headers[-3], detections=[broken, found])
-                probe.publisher(Detection2DArray, "detections").publish(boxes)
-            return colour, depth, info
-
-        probe.alter = detect_two_frames_late
-        labelled = fresh(probe, lambda m: any(track.label for track in m.tracks))
-        (carton,) = (track for track in labelled.tracks if track.label)
-        assert carton.label == "carton" and is_at(carton.solid.pose, BLUE_BOX)
-        assert labelled.header.stamp in [header.stamp for header in headers[:-2]]
-
-
-def test_a_misspelt_parameter_ends_the_node_with_its_name(tmp_path):
-    with node(tmp_path / "log", new_namespace(), "taget_frame:=base") as process:
-        assert process.child.wait(240) == 1
-    assert "'taget_frame'. Did you mean 'target_frame'?" in process.output
-    assert "Traceback" not in process.output

@@ -7,46 +7,57 @@ import pytest
 from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import PoseStamped, Vector3
 from hosted import hosted
+from scenes import made_up_view
 from std_msgs.msg import Empty, Header
 from std_srvs.srv import Trigger
 
 from ref_memory_ros.action import Pick
-from ref_memory_ros.core.types import SeenObject
+from ref_memory_ros.core.types import Box3D, Track, TrackedFrame
 from ref_memory_ros.manipulation.outcome import PickCode
-from ref_memory_ros.msg import Objects
-from ref_memory_ros.perception.proposals import propose
+from ref_memory_ros.msg import Object, Objects, Tracks
 from ref_memory_ros.ros.common.camera_presets import OPTICAL_FRAME
-from ref_memory_ros.ros.common.conversions import object_message, pose_message, time_message
+from ref_memory_ros.ros.common.conversions import pose_message, time_message
+from ref_memory_ros.ros.common.track_messages import TrackWriter
 from ref_memory_ros.ros.nodes.pick.node import PickNode
 from ref_memory_ros.ros.nodes.simulator.node import SimulatorNode
 from ref_memory_ros.ros.robots.baxter_names import baxter_names
 
 CAN, BALL = "red_can_soda", "yellow_ball"
 IDS = {CAN: 1, BALL: 2}
+BRISK = {"speed_ratio": 1.0, "travel_speed_m_s": 0.7, "near_speed_m_s": 0.3}
 
 
 class Cell:
-    """Depth finds the objects, in the camera's frame. The true masks only give their IDs."""
+    """The true boxes stand in for perception, in the camera's frame.
+
+    Attributes:
+        identifies: While False, `objects` is silent.
+    """
 
     def __init__(self, host):
         self.host, self.simulator = host, host.start(SimulatorNode)
-        self.world = self.simulator.world
+        self.world, self.identifies = self.simulator.world, True
         for name in self.world.shown():
             if name not in IDS:
                 self.world.hide(name)
+        self.simulator.ticker.timer_period_ns //= 2  # Up to twice as fast as real time.
         self.picker = host.start(PickNode)
-        host.node.create_timer(1.5, self._look)
+        host.node.create_timer(0.25, self._look)
         host.next("objects")
         host.next("objects")
 
     def _look(self):
-        frame = self.world.frame()
-        things, seen = propose(frame, []), []
-        for name, mask in self.world.masks().items():
-            thing = max(things, key=lambda each, mask=mask: mask[each.mask].sum())
-            seen.append(object_message(SeenObject(IDS[name], thing.box, "", thing.solid), []))
-        header = Header(stamp=time_message(frame.stamp_s), frame_id=OPTICAL_FRAME)
-        self.host.publisher(Objects, "objects").publish(Objects(header=header, objects=seen))
+        camera_from_base, tracks = np.linalg.inv(self.world.view.base_from_camera), []
+        for name, number in IDS.items():
+            solid = Box3D(self.world.center_m(name), np.ptp(self.world.corners_m(name), axis=0))
+            view, solid = made_up_view(np.eye(3)[number]), solid.transformed(camera_from_base)
+            tracks.append(Track(10 + number, (number, 0, 9, 9), view, solid=solid))
+        header = Header(stamp=time_message(self.world.time_s), frame_id=OPTICAL_FRAME)
+        message = TrackWriter().message(TrackedFrame(tracks, (9, 9)), header)
+        self.host.publisher(Tracks, "tracks").publish(message)
+        if self.identifies:
+            objects = [Object(id=each.id - 10, box=each.box) for each in message.tracks]
+            self.host.publisher(Objects, "objects").publish(Objects(header=header, objects=objects))
 
     def hand_m(self):
         return self.world.robot.limbs[self.world.side].endpoint_state().base_from_hand[:3, 3]
@@ -55,9 +66,9 @@ class Cell:
         pose = pose_message(self.world.center_m(name), np.eye(3))
         return PoseStamped(header=Header(frame_id="base"), pose=pose)
 
-    def under_way(self, stage="approach"):
+    def under_way(self, stage="approach", **goal):
         """A goal whose hand is moving in this stage."""
-        handle = self.host.send_goal(object_id=IDS[CAN])
+        handle = self.host.send_goal(**goal or {"object_id": IDS[CAN]})
         self.host.until(lambda: stage in self.host.stages)
         start_m = self.hand_m()
         self.host.until(lambda: np.linalg.norm(self.hand_m() - start_m) > 0.01)
@@ -76,8 +87,12 @@ class Cell:
 
 @pytest.fixture
 def make_cell():
+    def make(**given):
+        parameters = BRISK | {"use_sim_time": True, "wait_for_nodes": False} | given
+        return Cell(stack.enter_context(hosted(**parameters)))
+
     with ExitStack() as stack:
-        yield lambda **given: Cell(stack.enter_context(hosted(use_sim_time=True, **given)))
+        yield make
 
 
 def test_two_picks_in_a_row_both_finish_and_a_goal_during_one_is_busy(make_cell):
@@ -120,9 +135,12 @@ def test_closing_on_air_is_its_own_failure_and_a_retry_looks_again_first(make_ce
     assert between.index("look") < between.index("descend")
 
 
-def test_a_cancelled_pick_halts_and_keeps_its_grip(make_cell):
-    cell = make_cell(lift_height_m=0.3)
-    handle = cell.under_way("lift")
+def test_with_objects_silent_a_pick_goes_on_until_it_is_cancelled_and_keeps_its_grip(make_cell):
+    cell = make_cell(lift_height_m=0.3, near_speed_m_s=0.15)
+    cell.identifies = False
+    tracks = cell.host.next("tracks")
+    pose = PoseStamped(header=tracks.header, pose=tracks.tracks[0].solid.pose)
+    handle = cell.under_way("lift", object_id=99, pose=pose)
     handle.cancel_goal_async()
     result = cell.host.result_of(handle)
     assert (result.code, result.stage, result.holding) == ("cancelled", "lift", True)
@@ -151,7 +169,7 @@ def test_nothing_resumes_after_an_emergency_stop(make_cell):
 
 
 def test_a_robot_that_falls_silent_in_mid_move_is_sent_no_further(make_cell):
-    cell = make_cell(silence_timeout_s=2.0, travel_speed_m_s=0.05, max_lag_rad=1.5)
+    cell = make_cell(travel_speed_m_s=0.05, max_lag_rad=1.5)
     handle = cell.under_way()
     cell.simulator.reporting = False
     result = cell.host.result_of(handle)
@@ -161,7 +179,7 @@ def test_a_robot_that_falls_silent_in_mid_move_is_sent_no_further(make_cell):
 
 
 def test_goals_that_name_nothing_move_nothing(make_cell):
-    cell = make_cell(max_pose_age_s=60.0)
+    cell = make_cell()
     start_m, size = cell.hand_m(), Vector3(x=0.07, y=0.07, z=0.1)
     nowhere, unfinite, future, far = (cell.pose_of(CAN) for _ in range(4))
     nowhere.header.frame_id, unfinite.pose.position.x = "nowhere", np.nan
@@ -180,10 +198,12 @@ def test_goals_that_name_nothing_move_nothing(make_cell):
     assert np.linalg.norm(cell.hand_m() - start_m) < 0.002
 
 
+@pytest.mark.quick
 def test_the_action_names_every_code():
     assert all(getattr(Pick.Result, code.name) == code.value for code in PickCode)
 
 
+@pytest.mark.quick
 def test_the_names_are_baxters():
     assert set(baxter_names("right")) >= {
         "/robot/state",
