@@ -11,7 +11,7 @@ from ref_memory_ros.ros.bringup.config_files import config_file
 from ref_memory_ros.ros.bringup.node_choice import ARMS, robot_nodes
 from ref_memory_ros.ros.bringup.parameter_file import read_parameters
 from ref_memory_ros.ros.common.camera_presets import CAMERAS, camera_advice, remappings
-from ref_memory_ros.ros.common.parameters import OPTION
+from ref_memory_ros.ros.common.parameter_names import OPTION
 from ref_memory_ros.ros.common.topics import CLICKS
 
 SWITCH = ["true", "false", "True", "False"]

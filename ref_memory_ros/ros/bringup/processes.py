@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ref_memory_ros.ros.common.parameters import OPTION
+from ref_memory_ros.ros.common.parameter_names import OPTION
 
 log = logging.getLogger(__name__)
 REFUSED = 1

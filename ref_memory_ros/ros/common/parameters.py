@@ -6,15 +6,7 @@ from typing import Any
 from ref_memory_ros.core.settings.base import GroupT
 from ref_memory_ros.core.settings.nodes import NodeSettings
 from ref_memory_ros.core.settings.session import parse_settings
-
-OPTION = "option."
-"""Before a parameter's name, it beats the parameter file. ROS lets a node's own section win."""
-_OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
-
-
-def is_owned_by_ros(name: str) -> bool:
-    """Tell whether ROS itself defines the parameter of this name."""
-    return name.partition(".")[0] in _OWNED_BY_ROS
+from ref_memory_ros.ros.common.parameter_names import OPTION, is_owned_by_ros
 
 
 def own_settings(kind: type[GroupT], parameters: Mapping[str, Any]) -> GroupT:

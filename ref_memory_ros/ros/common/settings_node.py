@@ -8,7 +8,8 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from ref_memory_ros.core.settings.base import GroupT
-from ref_memory_ros.ros.common.parameters import is_owned_by_ros, own_settings
+from ref_memory_ros.ros.common.parameter_names import is_owned_by_ros
+from ref_memory_ros.ros.common.parameters import own_settings
 
 _WARN_EVERY_S, _REPEAT_EVERY_S = 5.0, 30.0
 
