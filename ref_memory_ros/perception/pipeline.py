@@ -74,7 +74,7 @@ class Perceiver:
             self._tracker.note_gap()
             self._look(frame, now)
         elif frame.detections is None and self._is_still(now, last, looked):
-            self._tracker.note_still()
+            self._tracker.note_still(frame.stamp_s)
         elif 0 < now.stamp_s - last.stamp_s <= longest_gap_s:
             if not self._tracker.follow(frame, last, now):
                 self._interval_share = min(self._interval_share, _UNSETTLED_SHARE)

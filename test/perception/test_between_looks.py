@@ -60,6 +60,12 @@ def test_a_still_scene_is_looked_at_once_unless_the_interval_is_zero(interval_s,
     assert len(sights[-1].tracks) == 3 and sights[-1].stamp_s == (count - 1) / 30
 
 
+def test_the_tracks_of_a_still_scene_outlast_the_timeout():
+    perceiver, frame = watcher()[1], photograph(TABLE).frame
+    frames = (perceiver.perceive(replace(frame, stamp_s=0.3 * index)) for index in range(17))
+    assert len({track.id for each in frames for track in each.tracks}) == 3
+
+
 @pytest.mark.slow
 def test_a_sliding_thing_is_followed_in_3d_and_not_embedded_again():
     counted, perceiver = watcher()

@@ -67,9 +67,10 @@ class Tracker:
         """Record that things may have changed places unseen, so the next look trusts no flow."""
         self._is_continuous = False
 
-    def note_still(self) -> None:
-        """Record that the newest frame is like that of the last look, and restore its tracks."""
+    def note_still(self, stamp_s: float) -> None:
+        """The frame at `stamp_s` is like that of the last look, so its tracks are seen again."""
         self.tracks = self._at_last_look
+        self.skip_look(stamp_s)
 
     def follow(self, frame: Frame, last: FlowFrame, now: FlowFrame) -> bool:
         """Move the tracks by optical flow.
