@@ -29,12 +29,18 @@ def wheels_prefix() -> Path | None:
 
 
 class WithMessages(Distribution):
+    """A distribution that is specific to its platform wherever the messages are compiled."""
+
     def has_ext_modules(self) -> bool:
+        """Whether the messages are to be built."""
         return wheels_prefix() is not None
 
 
 class BuildMessages(build_ext):
+    """Builds the ROS interfaces with CMake, in place of C extensions."""
+
     def run(self) -> None:
+        """Build this package and those of compat/, and add their files to the wheel."""
         staged = Path(self.build_temp).resolve() / "ros"
         shutil.rmtree(staged, ignore_errors=True)
         for source in (HERE, *(each.parent for each in HERE.glob("compat/*/package.xml"))):
@@ -66,6 +72,7 @@ class BuildMessages(build_ext):
                 subprocess.run(command, env=environment, check=True)
 
     def get_outputs(self) -> list[str]:
+        """None, since `run` has put its files in place itself."""
         return []
 
 
