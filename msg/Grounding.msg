@@ -11,3 +11,5 @@ bool corrected       # object_id comes from a correction. The ranking is still t
 bool halts           # Whatever the arm is doing for an earlier command should end.
 Candidate[] ranking  # Best first.
 string say           # The reply in words.
+string language      # Of the reply: en, it, de, es, fr or zh.
+uint64 destination_id  # For a place, the object to put it on, in or by; otherwise 0.

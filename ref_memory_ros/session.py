@@ -23,13 +23,18 @@ from ref_memory_ros.core.text import clean, marked_span
 from ref_memory_ros.core.types import Box, Floats, Picture, SeenObject, TrackedFrame
 from ref_memory_ros.grounding.dialogue.plural_references import Reference
 from ref_memory_ros.grounding.resolver import Resolver
-from ref_memory_ros.grounding.types import Answer, Ranker
+from ref_memory_ros.grounding.scores.vocabulary import is_generic
+from ref_memory_ros.grounding.text_embeddings import TextVectors
+from ref_memory_ros.grounding.translated_names import NameTranslator, Translation
+from ref_memory_ros.grounding.types import Answer, Match, Ranker
 from ref_memory_ros.identity.recognition import recognise
 from ref_memory_ros.language.intent import Intent
+from ref_memory_ros.language.lexicon import in_english
 from ref_memory_ros.language.object_descriptions import Traits
-from ref_memory_ros.language.parser import reader_for
+from ref_memory_ros.language.parser import CommandParser
 from ref_memory_ros.language.references.cues import points_back
 from ref_memory_ros.language.references.mentions import parse_mention
+from ref_memory_ros.language.references.relations import Description
 from ref_memory_ros.language.transcript import DialogueModels
 from ref_memory_ros.memory.memory import Memory
 from ref_memory_ros.memory.records import Expression
@@ -234,11 +239,30 @@ class Session:
         ]
         return min(near)[2] if near and min(near)[0] <= self._settings.click_radius_m else None
 
-    def read(self, text: str, speaker: str = "") -> Intent:
+    @property
+    def candidates(self) -> list[int]:
+        """The IDs of the objects in view or, with none in view, of those that have been added."""
+        return [each.id for each in self.in_view] or list(self._memory.scene.candidates)
+
+    def read(self, text: str) -> Intent:
         """What an utterance asks for, given the names of what is in view. It changes nothing."""
-        in_view = () if self._settings.vision_only else self.in_view
-        names = (name for each in in_view for name in self.names(each.id))
-        return reader_for(self._models.sentences()).read(text, speaker, names)
+        return self._parser.read(text, self._names_in_view())
+
+    def description(self, text: str) -> Description:
+        """The parts of a referring expression: what the thing looks like, and where it stands."""
+        return self._resolver.description(parse_mention(text))
+
+    def match(self, text: str, speaker: str = "", language: str = "en") -> Match:
+        """Which `candidates` a description in `language` is true of. It changes nothing."""
+        english = in_english(text, language)
+        mention = parse_mention(english if is_generic(parse_mention(english)) else text, speaker)
+        return self._resolver.match(mention, speaker, self.candidates)
+
+    def translation(self, text: str, speaker: str, language: str) -> Translation | None:
+        """The name of an object in view that `text`, which is in `language`, may translate."""
+        if not (names := set(self._names_in_view())):
+            return None
+        return self._translator.taught_form(parse_mention(text, speaker), language, names)
 
     def ground(
         self,
@@ -366,6 +390,7 @@ class Session:
         object_id = None if object_id is None else self._known(object_id)
         count = self._memory.maintenance.forget(object_id, text, speaker)
         if object_id is None and speaker is not None:
+            self.dialogue.forget_speaker(clean(speaker))
             self.study_log.forget(clean(speaker))
         self._memory.store.check_erased()
         return count
@@ -384,6 +409,7 @@ class Session:
         """Erase every object and expression, and count the objects. No ID is used again."""
         with self.study_log.line("reset"):
             self.drop_focus()
+            self.dialogue.forget_speaker(None)
             count = self._memory.maintenance.reset()
         self._memory.store.check_erased()
         return count
@@ -415,6 +441,11 @@ class Session:
         names = self._memory.expressions.names(self._known(object_id))
         return [name.mention.shared_form for name in names]
 
+    def known_names(self) -> list[str]:
+        """Every taught name in the memory, in view or not, newest first."""
+        names = self._memory.store.taught_names()
+        return list(dict.fromkeys(parse_mention(*each).shared_form for each in names))
+
     def traits(self, object_id: int) -> Traits:
         """What the robot can say of an object: its name, kind, colour and place."""
         return self._resolver.traits(self._known(object_id))
@@ -430,6 +461,19 @@ class Session:
         from ref_memory_ros.perception.pipeline import Perceiver
 
         return Perceiver(self._settings, self._models)
+
+    @cached_property
+    def _parser(self) -> CommandParser:
+        return CommandParser(self._models.tagger("commands"))
+
+    @cached_property
+    def _translator(self) -> NameTranslator:
+        encoders = TextVectors(self._models.multilingual()), self._resolver.texts[0]
+        return NameTranslator(self._parser.language_of, *encoders)
+
+    def _names_in_view(self) -> list[str]:
+        in_view = () if self._settings.vision_only else self.in_view
+        return [name for each in in_view for name in self.names(each.id)]
 
     def _embed_words(self, phrase: str) -> dict[str, Floats]:
         return {texts.name: texts.of(phrase) for texts in self._resolver.texts}

@@ -145,8 +145,8 @@ def test_a_full_memory_still_sees_what_it_knows(session, monkeypatch):
 
 
 def test_too_long_a_request_gets_a_reply(session):
-    reply = Conversation(session).respond("pick up the " + "very " * 60 + "red mug")
-    assert reply.target is None and "300 characters" in reply.say
+    reply = Conversation(session).respond("pick up the " + "very " * 80 + "red mug")
+    assert reply.target is None and "400 characters" in reply.say
 
 
 def test_it_expires_although_the_clock_has_stepped_back(session, monkeypatch):

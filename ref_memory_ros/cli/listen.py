@@ -1,5 +1,6 @@
 """`ref-memory listen`."""
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -54,6 +55,11 @@ def listen(
 
             in_view = watch_names().poll
         listener = load_listener(settings, lambda: [*map(clean, name or []), *in_view()])
+        if not only_print and not files:
+            from ref_memory_ros.ros.nodes.speech.say_subscription import following_say
+
+            expect = listener.own_voice.expect
+            stack.enter_context(following_say(lambda line: expect(line, time.monotonic())))
         for text in _from_files(listener, files) if files else _from_microphone(listener, stack):
             typer.echo(text)
             if not only_print:

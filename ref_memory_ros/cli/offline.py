@@ -1,7 +1,7 @@
 """Commands that need no ROS."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
@@ -9,6 +9,7 @@ from ref_memory_ros.cli.options import Assignments, Detector, Speaker, Words, gi
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.settings.nodes import NodeSettings
 from ref_memory_ros.core.settings.session import parse_settings
+from ref_memory_ros.core.tagging import TaggerName
 
 
 def ground(
@@ -80,6 +81,8 @@ def download(
     models.segmenter()
     for load in (models.pictures, models.instances, models.captions, models.sentences):
         load()
+    for name in get_args(TaggerName):
+        models.tagger(name)
     describer = settings.describer or ("shipped" if benchmarks else "")
     dialogue = LazyDialogueModels(settings.model_copy(update={"describer": describer}))
     dialogue.finder()

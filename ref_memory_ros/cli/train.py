@@ -5,12 +5,19 @@ from typing import Annotated
 
 import typer
 
-from ref_memory_ros.cli import train_vision
+from ref_memory_ros.cli import train_descriptions, train_parser, train_vision
 from ref_memory_ros.cli.options import Seed
 from ref_memory_ros.core.errors import InputError
 
 app = typer.Typer()
-for _command in (train_vision.segmenter, train_vision.identity, train_vision.glossary):
+for _command in (
+    train_parser.parser,
+    train_descriptions.descriptions,
+    train_descriptions.geometry,
+    train_vision.segmenter,
+    train_vision.identity,
+    train_vision.glossary,
+):
     app.command()(_command)
 
 

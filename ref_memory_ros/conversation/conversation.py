@@ -4,33 +4,38 @@ from dataclasses import replace
 
 import numpy as np
 
+from ref_memory_ros.conversation.follow_ups import FollowUps
 from ref_memory_ros.conversation.name_turns import about_names
-from ref_memory_ros.conversation.narrowing import narrow
+from ref_memory_ros.conversation.queries import answer_query
 from ref_memory_ros.conversation.reply import Reply
-from ref_memory_ros.conversation.wording import STOCK, Wording
-from ref_memory_ros.core.errors import InputError, UnknownIdError
-from ref_memory_ros.core.text import clean, words
+from ref_memory_ros.conversation.requests import Requests
+from ref_memory_ros.core.text import clean
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.grounding.dialogue.command import Command
 from ref_memory_ros.grounding.dialogue.state import ArmRequest
-from ref_memory_ros.grounding.scores.vocabulary import is_generic, kinds_and_colours
-from ref_memory_ros.language.grammar.requests import LONGEST_REQUEST
 from ref_memory_ros.language.intent import Intent
-from ref_memory_ros.language.references.mentions import parse_mention
+from ref_memory_ros.language.parser import LONGEST_REQUEST
+from ref_memory_ros.language.stop_words import is_objection
 from ref_memory_ros.memory.study_log import LogLine
 from ref_memory_ros.session import Session
 
-_OBJECTIONS = frozenset({"no", "nope", "don't", "dont", "wait"})
-_NOTHING_TO_CORRECT = "There is nothing to correct. Ask for something first."
-_TOO_LONG = f"That is too long for me. Please ask in at most {LONGEST_REQUEST} characters."
+# The reply to each kind of intent that needs no more than that.
+_STOCK = {
+    "stop": "stopped",
+    "cancel": "all_right",
+    "decline": "declined",
+    "release": "all_right",
+    "home": "all_right",
+    "several": "one_at_a_time",
+    "unsupported": "unsupported",
+}
 
 
 class Conversation:
     """Turns utterances, corrections and clicks into replies. Use it from one thread at a time.
 
     It moves no arm itself: each reply says what to say, and what an arm may do. A *command* is a
-    request to fetch or to locate an object. The *latest* command is the one that "yes", "no, the
-    blue one" or a click is about, until a stop or `context_timeout_s` ends that.
+    request to fetch, place or locate an object. The *latest* command is the one that "yes", "no,
+    the blue one" or a click is about, until a stop or `context_timeout_s` ends that.
 
     Any method passes on the errors of `Session`, such as MemoryFileError.
 
@@ -39,12 +44,12 @@ class Conversation:
     """
 
     def __init__(self, session: Session) -> None:
-        self._session = session
-        self._wording = Wording(session)
-        self._state = session.dialogue
+        self._session, self._state = session, session.dialogue
+        self._requests = Requests(session)
+        self._follow_ups = FollowUps(session, self._requests)
 
     def warm_up(self) -> None:
-        """Load and fit now the models that the first utterances would otherwise wait for."""
+        """Load now the models that the first utterances would otherwise wait for."""
         self._session.load_language_models()
         self._session.read("the mug")
 
@@ -65,47 +70,59 @@ class Conversation:
         with self._session.study_log.line("utterance") as line:
             line.speaker = speaker = clean(speaker or "")
             line.text = text = clean(text)
-            reply = Reply(text, speaker, self._session.read(text, speaker))
-            line.event = reply.intent.kind
+            intent = self._session.read(text)
+            line.event = intent.kind
+            if intent.kind != "chat":
+                self._state.note_language(speaker, intent.language)
+            language = intent.language or self._state.language_of(speaker)
             # Whatever follows a "no", it is first of all about what the arm is doing.
-            is_objection = self._state.latest is not None and not _OBJECTIONS.isdisjoint(
-                words(text)[:1]
-            )
-            reply = self._dispatch(reply)
-            return self._record(replace(reply, halts=reply.halts or is_objection), line)
+            latest = self._state.latest
+            objects = latest is not None and latest.lesson is None and is_objection(text)
+            reply = self._dispatch(Reply(text, speaker, intent, language=language))
+            if objects and reply.intent.kind == "chat":
+                self._state.note_stop()
+                reply = reply.saying("stopped")
+            return self._record(replace(reply, halts=reply.halts or objects), line)
 
     def _dispatch(self, reply: Reply) -> Reply:
-        match reply.intent.kind:
-            case "fetch" | "locate":
-                if answered := self._as_answer(reply):
+        intent = reply.intent
+        if intent.kind in ("decline", "reject") and (again := self._follow_ups.rule_out(reply)):
+            return again
+        match intent.kind:
+            case "fetch" | "place" | "locate":
+                if answered := self._follow_ups.answer(reply):
                     return answered
-                if reply.intent.is_bare and words(reply.intent.mention)[:1] == ["not"]:
-                    # "Not the red one" may answer a question. Alone, it asks for nothing.
-                    return self._dispatch(replace(reply, intent=Intent("decline")))
-                return self._command(reply)
-            case "correct" if reply.intent.is_instead:
-                halts, intent = self._state.latest is not None, replace(reply.intent, kind="fetch")
-                return replace(self._command(replace(reply, intent=intent)), halts=halts)
+                if intent.choice is not None:
+                    return reply.saying("not_sure")
+                return self._requests.start(reply)
             case "confirm" | "reject" | "other" | "correct":
-                return self._follow_up(reply)
+                return self._follow_ups.take(reply)
             case "teach" | "forget" | "ask_name":
                 # "Forget the mug" may also mean "never mind the mug".
-                halts = reply.intent.kind == "forget" and self._state.latest is not None
+                halts = intent.kind == "forget" and self._state.latest is not None
                 self._state.close_command()
-                return replace(about_names(self._session, reply), halts=halts)
+                return replace(about_names(self._session, self._requests, reply), halts=halts)
+            case "ask_view" | "ask_known" | "count" | "help":
+                return answer_query(self._session, reply)
             case "resume":
                 return self._resume(reply)
             case "undo":
                 self.stop()
-                say = "Undone." if self._session.undo() else "There is nothing to undo."
-                return replace(reply, say=say, halts=True)
-            case kind:
-                if kind != "chat":
-                    self.stop()
+                key = "undone" if self._session.undo() else "nothing_to_undo"
+                return replace(reply.saying(key), halts=True)
+            case "chat":
                 self._session.hear(reply.text, reply.speaker)
-                is_unread = kind == "chat" and len(reply.text) > LONGEST_REQUEST
-                say = _TOO_LONG if is_unread else STOCK[kind]
-                return replace(reply, say=say, halts=kind in ("stop", "cancel", "decline"))
+                return (
+                    reply.saying(intent.refusal, count=LONGEST_REQUEST) if intent.refusal else reply
+                )
+            case kind:
+                self.stop()
+                self._session.hear(reply.text, reply.speaker)
+                if kind in ("cancel", "decline"):
+                    self._state.queue_steps((), "")
+                return replace(
+                    reply.saying(_STOCK[kind]), halts=kind in ("stop", "cancel", "decline")
+                )
 
     def stop(self) -> None:
         """Note that the arm has been stopped, which ends the latest command and what "it" means.
@@ -136,7 +153,7 @@ class Conversation:
             UnknownIdError: There is no such object, or no such command among the last 1,000.
         """
         with self._session.study_log.line("correct") as line:
-            return self._record(self._correct(object_id, grounding_id, anew), line)
+            return self._record(self._follow_ups.correct(object_id, grounding_id, anew), line)
 
     def click(self, point_m: Floats) -> Reply:
         """Correct the latest command to the object at a point.
@@ -159,17 +176,14 @@ class Conversation:
             if (object_id := self._session.object_at(point_m)) is None:
                 object_id = self._session.add_missed(np.asarray(point_m).tolist())
                 if self._state.latest is None:
-                    say = f"That is now object {object_id}. To name it, say 'call it' and a name."
-                    return Reply("", "", Intent("chat"), say, object_id=object_id).noted_in(line)
-            return self._record(self._correct(object_id, anew=True), line)
-
-    @property
-    def _in_view(self) -> list[int]:
-        return [each.id for each in self._session.in_view]
+                    language = self._state.language_of("")
+                    reply = Reply("", "", Intent("chat"), object_id=object_id, language=language)
+                    return reply.saying("added", id=object_id).noted_in(line)
+            return self._record(self._follow_ups.correct(object_id, anew=True), line)
 
     def _record(self, reply: Reply, line: LogLine) -> Reply:
         """Note in the dialogue's state what the reply asks of the arm, and fill in the log line."""
-        if reply.intent.kind in ("stop", "chat"):
+        if reply.intent.kind in ("stop", "chat", "ask_view", "ask_known", "count", "help"):
             return reply.noted_in(line)
         if reply.moves:
             self._state.note_request(ArmRequest(reply.intent, reply.answer, reply.target))
@@ -182,128 +196,18 @@ class Conversation:
         return reply.noted_in(line)
 
     def _resume(self, reply: Reply) -> Reply:
-        """Ask again for the stopped object, if it is in view and sure. Nothing is grounded anew."""
+        """Ask again for the stopped object if it is in view and sure, or else take the next."""
         stopped = self._state.stopped
         if stopped is None:
-            return replace(reply, say=STOCK["resume"])
+            if step := self._state.next_step():
+                return self._requests.step(replace(reply, intent=step[0], speaker=step[1]))
+            return reply.saying("nothing_to_continue")
         reply = replace(reply, answer=stopped.answer, resumes=True)
-        if stopped.target is None:
-            return replace(reply, intent=stopped.intent, say=STOCK[stopped.intent.kind])
-        reply = self._with_object(reply, stopped.target.id)
+        command = self._state.command(stopped.answer.id) if stopped.answer else None
+        if stopped.target is None or command is None:
+            return replace(reply, intent=stopped.intent).saying("all_right")
+        reply = self._requests.with_object(reply, command, stopped.target.id)
         if reply.target and reply.target.uncertain and not stopped.target.uncertain:
-            return replace(reply, target=None, say="I am no longer sure which it is. Ask again.")
+            return replace(reply, target=None).saying("no_longer_sure")
         self._state.reopen_command(stopped.answer)
         return reply
-
-    def _correct(self, object_id: int, grounding_id: int = 0, anew: bool = False) -> Reply:
-        command = self._state.command(grounding_id) if grounding_id else self._state.latest
-        if command is None and grounding_id:
-            raise UnknownIdError(f"There is no recent command {grounding_id} to correct.")
-        if command is None:
-            raise InputError(_NOTHING_TO_CORRECT)
-        is_change = command.object_id != object_id
-        object_id = self._session.correct(command.answer.id, object_id, anew)
-        command.object_id = object_id
-        reply = Reply(command.text, command.speaker, command.intent, answer=command.answer)
-        reply = replace(reply, object_id=object_id, corrected=True)
-        learned = self._wording.learned(command.answer.text, object_id)
-        if command is not self._state.latest:
-            self._session.drop_focus()
-            return replace(reply, say=learned)
-        reply = self._with_object(reply, object_id)
-        return replace(reply, say=f"{learned} {reply.say}", halts=is_change)
-
-    def _command(self, reply: Reply) -> Reply:
-        in_view, is_fetch = self._in_view, reply.intent.kind == "fetch"
-        answer = self._session.ground(reply.intent.mention, reply.speaker, in_view, learn=is_fetch)
-        reply = replace(reply, answer=answer)
-        command = self._state.open_command(reply.text, reply.speaker, reply.intent, answer)
-        if answer.object_id is not None:
-            return self._with_object(reply, answer.object_id)
-        if answer.status == "ambiguous":
-            offered = command.offered(self._in_view)
-            if answer.doubts_identity and offered:
-                return replace(reply, say=self._wording.doubt(answer.text, offered))
-            return replace(reply, say=self._wording.question(offered))
-        return replace(reply, say=self._wording.absence(answer))
-
-    def _as_answer(self, reply: Reply) -> Reply | None:
-        """Take a bare description as the answer to an open question, if it picks one offered."""
-        command = self._state.latest
-        if not reply.intent.is_bare or command is None or command.object_id is not None:
-            return None
-        offered = command.offered(self._in_view)
-        if reply.speaker != command.speaker or not offered:
-            return None
-        meant_id = narrow(command, self._session, reply.intent.mention, reply.speaker)
-        return self._corrected(reply, meant_id) if meant_id and meant_id in offered else None
-
-    def _follow_up(self, reply: Reply) -> Reply:
-        command, kind = self._state.latest, reply.intent.kind
-        if command is None:
-            say = "" if kind == "confirm" else _NOTHING_TO_CORRECT
-            return replace(reply, say=say, halts=kind != "confirm")
-        offered = command.offered(self._in_view)
-        if kind == "confirm" and command.object_id is not None:
-            # The arm is already on its way, or was never asked to go.
-            confirmed = self._corrected(reply, command.object_id)
-            return replace(confirmed, target=None, say=self._wording.confirmed())
-        meant_id = None
-        if kind == "correct":
-            meant_id = narrow(command, self._session, reply.intent.mention, reply.speaker)
-        elif len(offered) == 1 and kind == ("other" if command.object_id else "confirm"):
-            meant_id = offered[0]
-        if kind == "correct" and self._is_a_change_of_mind(command, reply, meant_id):
-            asked = command.intent.kind if reply.intent.is_bare else "fetch"
-            fresh = self._command(replace(reply, intent=replace(reply.intent, kind=asked)))
-            return replace(fresh, halts=True)
-        if meant_id is not None:
-            return self._corrected(reply, meant_id)
-        if kind != "confirm":
-            self._reject(command, reply, offered if kind == "reject" else [])
-        say = self._wording.question(command.offered(self._in_view))
-        return replace(reply, say=say, halts=kind != "confirm")
-
-    def _is_a_change_of_mind(self, command: Command, reply: Reply, meant_id: int | None) -> bool:
-        """Whether it is a new request: nobody calls one thing a box and a ball, or red and blue."""
-        first, second = parse_mention(command.answer.text), parse_mention(reply.intent.mention)
-        if not is_generic(first):
-            return False
-        kinds, colours = zip(kinds_and_colours(first), kinds_and_colours(second), strict=True)
-        is_other_kind = all(kinds) and kinds[0] != kinds[1]
-        is_other_colour = all(colours) and colours[0].isdisjoint(colours[1])
-        if is_other_colour and command.object_id is not None:
-            return meant_id != command.object_id
-        return is_other_kind and meant_id not in command.in_the_running(self._in_view)
-
-    def _reject(self, command: Command, reply: Reply, offered: list[int]) -> None:
-        """Rule out the chosen object or, if there is only a question, those that it offered."""
-        if command.object_id is None:
-            command.rejected.update(offered)
-            for each in offered if reply.speaker == command.speaker else []:
-                self._session.rule_out(command.answer.id, each)
-            return
-        # A denial lasts, so it takes a plain "not that one" from whoever asked.
-        if reply.intent.kind == "reject" and reply.speaker == command.speaker:
-            self._session.deny(command.answer.id, command.object_id)
-        self._session.drop_focus()
-        command.rejected.add(command.object_id)
-        command.object_id = None
-
-    def _corrected(self, reply: Reply, object_id: int) -> Reply:
-        """Correct the latest command, and report that under the words that made the correction."""
-        corrected = self._correct(object_id, anew=True)
-        return replace(corrected, text=reply.text, speaker=reply.speaker, intent=reply.intent)
-
-    def _with_object(self, reply: Reply, object_id: int) -> Reply:
-        """Complete a reply whose object is known: say where it is, and set it as a target."""
-        reply = replace(reply, object_id=object_id)
-        seen = next((each for each in self._session.in_view if each.id == object_id), None)
-        if seen is None:
-            return replace(reply, say="I cannot see it now.")
-        found = self._wording.found(seen)
-        if reply.intent.kind == "locate":
-            return replace(reply, say=f"{found}.")
-        if seen.solid is None:
-            return replace(reply, say=f"{found}, but I have no 3D position for it.")
-        return replace(reply, say=f"{found}.", target=seen)

@@ -1,21 +1,14 @@
 """Turns that give, take away or ask for a name. None of them moves an arm."""
 
-import re
 from dataclasses import replace
 
 from ref_memory_ros.conversation.reply import Reply
+from ref_memory_ros.conversation.requests import Requests
 from ref_memory_ros.conversation.wording import Wording
-from ref_memory_ros.grounding.scores.vocabulary import KINDS
 from ref_memory_ros.session import Session
 
-_NOUN = rf"(?:one|thing|{'|'.join(KINDS)})"
-_PAST_THE_NOUN = re.compile(
-    rf"(?i)((?:the|my|this|that) (?:\w+ )*?{_NOUN}) (?!{_NOUN}\b|(?:on|in|at|to|by|with|of|for|next"
-    r"|near\w*|behind|beside|between|under|from|that|which|there|here|over|closest)\b)(.+)"
-)
 
-
-def about_names(session: Session, reply: Reply) -> Reply:
+def about_names(session: Session, requests: Requests, reply: Reply) -> Reply:
     """Carry out a `teach`, `forget` or `ask_name` intent, and give `reply` with what to say.
 
     If it is not clear which object in view is meant, nothing changes and the reply says so.
@@ -23,29 +16,24 @@ def about_names(session: Session, reply: Reply) -> Reply:
     Raises:
         InputError: The new name names nothing, or a name would change in a frozen memory.
     """
-    kind, mention, name = reply.intent.kind, reply.intent.mention, reply.intent.name
-    if kind == "forget" and name:
-        return replace(reply, say=_forget(session, name, reply.speaker))
-    # In "call the blue box lucky charm", only the noun shows where the name starts.
-    if kind == "teach" and (split := _PAST_THE_NOUN.fullmatch(mention)):
-        mention, name = split[1], f"{split[2]} {name}"
-    in_view = [each.id for each in session.in_view]
-    object_id = session.ground(mention, reply.speaker, in_view, learn=False).object_id
-    if object_id is None:
-        return replace(
-            reply, say=f'I am not sure which one "{mention}" is, so nothing has changed.'
-        )
-    if kind == "teach":
-        object_id = session.name(object_id, name, reply.speaker)
-        say = Wording(session).learned(name, object_id)
-    elif kind == "forget" and (names := session.names(object_id)):
-        say = _forget(session, names[0], "")
+    intent, wording = reply.intent, Wording(session, reply)
+    if intent.kind == "forget" and intent.name:
+        return _forget(session, reply, intent.name, reply.speaker)
+    if intent.object_id is None:
+        object_id = requests.ground(intent.reference, reply, session.candidates).object_id
     else:
-        say = Wording(session).names(object_id)
-    return replace(reply, object_id=object_id, say=say)
+        object_id = intent.object_id if intent.object_id in session.candidates else None
+    if object_id is None:
+        return reply.saying("unclear_which", words=intent.mention)
+    if intent.kind == "teach":
+        object_id = session.name(object_id, intent.name, reply.speaker)
+        return replace(reply, object_id=object_id, say=wording.learned(intent.name, object_id))
+    reply = replace(reply, object_id=object_id)
+    if intent.kind == "forget" and (names := session.names(object_id)):
+        return _forget(session, reply, names[0], "")
+    return replace(reply, say=wording.names(object_id))
 
 
-def _forget(session: Session, name: str, speaker: str) -> str:
-    if session.unname(name, speaker):
-        return f'I have forgotten the name "{name}".'
-    return f'I know nothing by the name "{name}".'
+def _forget(session: Session, reply: Reply, name: str, speaker: str) -> Reply:
+    was_known = session.unname(name, speaker)
+    return reply.saying("name_forgotten" if was_known else "name_unknown", words=name)

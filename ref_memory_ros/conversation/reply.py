@@ -1,9 +1,10 @@
 """What comes of one turn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ref_memory_ros.core.types import SeenObject
 from ref_memory_ros.grounding.types import Answer
+from ref_memory_ros.language.catalogue import catalogue
 from ref_memory_ros.language.intent import Intent
 from ref_memory_ros.memory.study_log import LogLine
 
@@ -21,10 +22,13 @@ class Reply:
             correction does not change it, so read the outcome from `object_id`.
         object_id: The object that was grounded, or that a correction chose. None if there is none.
         corrected: Whether a correction or a confirmation chose `object_id`.
-        target: The object for an arm to fetch. It is set only if one was asked for, the robot is
-            sure which, and it is in view with a 3D position.
+        target: The object to take. It is set only if one was asked for, the robot is sure which,
+            and it is in view with a 3D position.
         halts: Whether whatever the arm is doing for an earlier command should end.
         resumes: Whether it asks again for what a stop cut short.
+        places: Whether the object is to be put somewhere. An arm that cannot do that must leave it.
+        destination: The object to put it on, in or by, if one was named and found.
+        language: The code of the language that `say` is in.
     """
 
     text: str
@@ -37,11 +41,24 @@ class Reply:
     target: SeenObject | None = None
     halts: bool = False
     resumes: bool = False
+    places: bool = False
+    destination: SeenObject | None = None
+    language: str = "en"
 
     @property
     def moves(self) -> bool:
         """Whether it asks an arm to fetch a target, to release what it holds or to go home."""
-        return self.target is not None or self.intent.kind in ("release", "home")
+        fetches = self.target is not None and not self.places
+        return fetches or self.intent.kind in ("release", "home")
+
+    def saying(self, key: str, **fields: object) -> "Reply":
+        """This reply, saying the sentence with this key in its language's catalogue."""
+        return replace(self, say=catalogue(self.language).say(key, **fields))
+
+    def adding(self, key: str, **fields: object) -> "Reply":
+        """This reply, going on to say the sentence with this key."""
+        words = catalogue(self.language)
+        return replace(self, say=words.sentences(self.say, words.say(key, **fields)))
 
     def noted_in(self, line: LogLine) -> "Reply":
         """Fill in a line of the study log, and give this reply. Small talk's words stay out."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from ref_memory_ros.core.tagging import TaggerName, TextTagger
 from ref_memory_ros.core.types import Box, Detection, Floats, Frame, Mask, Picture
 
 
@@ -86,3 +87,9 @@ class ModelSet(Protocol):
 
     def sentences(self) -> TextEncoder:
         """The encoder that compares one expression with another."""
+
+    def multilingual(self) -> TextEncoder:
+        """The encoder that compares an expression with one in another language."""
+
+    def tagger(self, name: TaggerName) -> TextTagger:
+        """The tagger that reads whole utterances, or the one that reads descriptions."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ref_memory_ros.core.settings.session import GroundingSettings
-from ref_memory_ros.grounding.types import Answer, Request, Scores, Status
+from ref_memory_ros.grounding.types import Answer, Match, Request, Scores, Status
 
 _ABSENT_BELOW = 0.5
 
@@ -31,4 +31,16 @@ def decide(blank: Answer, request: Request, scores: Scores, settings: GroundingS
     elif scores.must_ask or ranking[0][1] * scores.presence < settings.act_probability:
         status = "ambiguous"
     evidence = dict(zip(ids, scores.evidence, strict=False))
-    return replace(blank, status=status, ranking=ranking, evidence=evidence)
+    by_side = {is_facing: ids[index] for is_facing, index in scores.by_side.items()}
+    return replace(blank, status=status, ranking=ranking, evidence=evidence, by_side=by_side)
+
+
+def match(request: Request, scores: Scores, settings: GroundingSettings) -> Match:
+    """Which candidates the words of `request` are true of, where several may be wanted."""
+    chances = scores.probabilities * scores.presence if scores.fits is None else scores.fits
+    fits = {each.id: float(fit) for each, fit in zip(request.candidates, chances, strict=True)}
+    best_first = sorted(fits, key=lambda each: -fits[each])
+    likely = [each for each in best_first if fits[each] >= _ABSENT_BELOW]
+    if scores.by_side and request.is_facing is None:
+        return Match(fits, likely)
+    return Match(fits, likely, [each for each in likely if fits[each] >= settings.act_probability])

@@ -22,6 +22,7 @@ from ref_memory_ros.grounding.taught_names import NameOverrides, name_overrides
 from ref_memory_ros.grounding.text_embeddings import TextVectors
 from ref_memory_ros.grounding.types import Evidence, Request, Scores
 from ref_memory_ros.grounding.weights import Weights
+from ref_memory_ros.language.references.description_parser import DescriptionParser
 
 # In logits.
 _OVERRIDE = 12.0
@@ -59,37 +60,43 @@ class FusedRanker:
     Args:
         captions: Embeds text beside pictures.
         sentences: Embeds text to compare it with other text.
+        parser: Splits a mention into looks and places.
         weights: The trained parts.
-        facing: Whether speakers face the camera, so that their left is its right.
     """
 
     def __init__(
-        self, captions: TextVectors, sentences: TextVectors, weights: Weights, facing: bool = False
+        self,
+        captions: TextVectors,
+        sentences: TextVectors,
+        parser: DescriptionParser,
+        weights: Weights,
     ) -> None:
-        self._weights, self._sentences, self._facing = weights, sentences, facing
-        self._vision = Vision(captions, weights.vocabulary, facing)
+        self._weights, self._sentences, self._parser = weights, sentences, parser
+        self._vision = Vision(captions, weights.vocabulary, weights.softness)
         self._coreference = Coreference(captions, sentences, weights.projection)
 
     def examine(self, request: Request) -> Findings:
         """Work out every score and feature of a request, without weighing them."""
-        appearance, recall = self._vision.look(request), self._coreference.recall(request)
+        description = self._parser.parse(request.mention.phrase)
+        appearance = self._vision.look(request, description)
+        recall = self._coreference.recall(request)
         framing = self._framing(request, appearance)
         features = collect(request, appearance, recall, framing, self._weights.vocabulary)
         # Among separate photos, "black" is more often short for an earlier name than a colour.
         is_short_form = recall.support[:, -1].max() == 1 and not _is_one_scene(request)
         literal = is_literal(appearance.subject) and not is_short_form
         literal &= not request.mention.is_pronoun
-        rulings = name_overrides(request.mention, request.candidates)
+        rulings = name_overrides(request.mention, request.candidates, bool(description.relations))
         return Findings(appearance, recall, rulings, features, literal)
 
     def _framing(self, request: Request, appearance: Appearance) -> Floats:
         """Each candidate's log probability by the position prior.
 
-        It is flat where the grammar has understood every word, or the view is not the camera's.
+        It is flat where every word has been understood, or the view is not the camera's.
         """
         places = [candidate.place for candidate in request.candidates]
         if (
-            self._facing
+            request.is_facing
             or says_only_kind_and_colour(appearance.subject)
             or not _is_one_scene(request)
         ):
@@ -105,27 +112,34 @@ class FusedRanker:
         if is_described:
             logit, fit = self._describe_or_recall(request, found)
         else:
-            logit, fit = _read_literally(found) if found.is_literal else self._fuse(found)
+            logit, fit = self._read_literally(found) if found.is_literal else self._fuse(found)
         logit += _ASSUMED * rulings.assumed + _OWNERSHIP * (
             1.0 * rulings.own - rulings.someone_elses
         )
         forced = in_focus if request.mention.is_pronoun else rulings.taught
         logit[forced], fit[forced] = logit.max() + _OVERRIDE, 1.0
         logit[rulings.denied], fit[rulings.denied] = logit.min() - _OVERRIDE, 0.0
+        best, by_side = int(np.argmax(logit)), found.appearance.by_side
+        needs_side = found.appearance.needs_side and not forced[best]
+        if needs_side and by_side and not rulings.denied[list(by_side.values())].any():
+            logit[by_side[True]] = logit[best] - _TIE_BREAK * (by_side[True] != best)
+            fit[by_side[True]] = fit[best]
         probabilities = softmax(logit)
-        best = int(np.argmax(probabilities))
-        unclear = _is_vague(found) or rulings.someone_elses[best]
+        unclear = _is_vague(found) or rulings.someone_elses[best] or needs_side
         # A whole photo has no one kind or colour to miss.
         if found.is_literal and not is_described and _is_one_scene(request):
             looks = request.candidates[best].looks
             unclear |= self._weights.vocabulary.is_near_miss(found.appearance.subject, looks)
         # Words that describe nothing cannot show that the thing is absent.
         presence = float(probabilities @ fit) if not request.mention.is_pronoun else 1.0
+        if found.appearance.doubt:  # To doubt which thing is meant is not to doubt that one is.
+            presence = max(presence, float(fit[best]))
         evidence = [
             Evidence(float(cosine), *recalled)
             for cosine, recalled in zip(found.appearance.cosines, found.recall.best, strict=True)
         ]
-        return Scores(probabilities, presence, evidence, must_ask=unclear and not forced[best])
+        must_ask, is_placed = unclear and not forced[best], found.appearance.spatial is not None
+        return Scores(probabilities, presence, evidence, must_ask, fit, by_side, is_placed)
 
     def _describe_or_recall(self, request: Request, found: Findings) -> tuple[Floats, Floats]:
         """`_fuse` for things that a camera sees. History counts only if the words resemble it."""
@@ -135,7 +149,7 @@ class FusedRanker:
             logit = np.log(odds_of(appearance.chances))
             fit = np.array([presence_of(each) for each in appearance.chances[:, None]])
         else:
-            logit, fit = _read_literally(found)
+            logit, fit = self._read_literally(found)
         resembles = np.array(
             [_resembles_history(request, *each) for each in enumerate(found.recall.support)]
         )
@@ -144,6 +158,19 @@ class FusedRanker:
         fused, recalled = self._fuse(found)
         described = fit * np.minimum(2 * appearance.fits, 1)
         return fused, np.maximum(described, recalled * resembles)
+
+    def _read_literally(self, found: Findings) -> tuple[Floats, Floats]:
+        """Each candidate's logit and chance of fitting, from its kind, its colour and its place."""
+        appearance = found.appearance
+        if appearance.spatial is None:
+            logit = 2 * np.log(appearance.fits + _CHANCE_FLOOR)
+        else:
+            placed = softmax(
+                self._weights.softness.gain * np.log(appearance.spatial + _CHANCE_FLOOR)
+            )
+            alike = softmax(2 * np.log(appearance.fits + _CHANCE_FLOOR))
+            logit = np.log((1 - appearance.doubt) * placed + appearance.doubt * alike)
+        return logit + _TIE_BREAK * found.features.gap, _fits_literally(appearance)
 
     def _fuse(self, found: Findings) -> tuple[Floats, Floats]:
         """Each candidate's logit, and the chance that it fits at all."""
@@ -162,14 +189,6 @@ def _resembles_history(request: Request, index: int, support: Floats) -> bool:
     sentence_cosine, _, shared_words = support
     is_taught = any(said.is_name for said in request.candidates[index].history)
     return bool(shared_words == 1 or (is_taught and (sentence_cosine > ECHO or shared_words)))
-
-
-def _read_literally(found: Findings) -> tuple[Floats, Floats]:
-    """Each candidate's logit and chance of fitting, from the kind, the colour and the geometry."""
-    appearance = found.appearance
-    scores = appearance.fits if appearance.spatial is None else appearance.spatial
-    logit = 2 * np.log(scores + _CHANCE_FLOOR) + _TIE_BREAK * found.features.gap
-    return logit, _fits_literally(appearance)
 
 
 def _fits_literally(appearance: Appearance) -> Floats:

@@ -12,18 +12,20 @@ from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import CONTEXT, DETAILS, Floats, Picture, Place
 from ref_memory_ros.grounding.dialogue.discourse import Discourse
 from ref_memory_ros.grounding.dialogue.state import DialogueState
-from ref_memory_ros.grounding.policy import decide
+from ref_memory_ros.grounding.policy import decide, match
 from ref_memory_ros.grounding.ranker import ECHO, FusedRanker
 from ref_memory_ros.grounding.scores.glossary import Looks, shipped_glossary
 from ref_memory_ros.grounding.scores.spatial import layout_if_needed, same_layout
 from ref_memory_ros.grounding.scores.vocabulary import is_generic
 from ref_memory_ros.grounding.text_embeddings import TextVectors
-from ref_memory_ros.grounding.types import Answer, Candidate, Evidence, Ranker, Request
+from ref_memory_ros.grounding.types import Answer, Candidate, Evidence, Match, Ranker, Request
 from ref_memory_ros.grounding.uncertain_names import UncertainNames
 from ref_memory_ros.grounding.weights import shipped_weights
 from ref_memory_ros.identity.model import COLOURS
 from ref_memory_ros.language.object_descriptions import Traits
 from ref_memory_ros.language.references.cues import points_back
+from ref_memory_ros.language.references.description_parser import DescriptionParser
+from ref_memory_ros.language.references.relations import Description
 from ref_memory_ros.language.transcript import DialogueModels, Span
 from ref_memory_ros.memory.corrections import Asked
 from ref_memory_ros.memory.memory import Memory
@@ -62,7 +64,7 @@ class Resolver:
         self._models = models
         self._embed_photo = embed_photo
         self._given_ranker = ranker
-        is_facing = settings.viewpoint == "facing"
+        is_facing = {"camera": False, "facing": True}.get(settings.viewpoint)
         self.dialogue = DialogueState(settings.context_timeout_s, is_facing, clock)
         self.discourse = Discourse(
             settings, dialogue_models, lambda: self._ranker, lambda: self.texts, clock
@@ -75,8 +77,11 @@ class Resolver:
 
     @cached_property
     def _ranker(self) -> Ranker:
-        facing = self.dialogue.is_facing
-        return self._given_ranker or FusedRanker(*self.texts, shipped_weights(), facing)
+        return self._given_ranker or FusedRanker(*self.texts, self._parser, shipped_weights())
+
+    @cached_property
+    def _parser(self) -> DescriptionParser:
+        return DescriptionParser(self._models.tagger("descriptions"))
 
     def resolve(
         self,
@@ -105,7 +110,7 @@ class Resolver:
         places = memory.scene.places(None if among is None else map(memory.known, among))
         focus = self.dialogue.focus_for(mention)
         answer = Answer(memory.corrections.next_id(), mention.text, "not_found", [])
-        layout = layout_if_needed(mention, places)
+        layout = layout_if_needed(self.description(mention), places)
         bearer_id = None if self._settings.vision_only else memory.expressions.last_bearer(mention)
         by_name = layout is None and self._may_be_a_name(mention, bearer_id)
         bearers = memory.expressions.bearers(mention) if by_name else []
@@ -113,7 +118,8 @@ class Resolver:
             places if by_name else {}, memory.registry.doubts, memory.expressions, mention
         )
         if ranked := places | uncertain.stand_ins:
-            request = Request(mention, speaker, self._candidates(ranked), focus)
+            side = self.dialogue.side_of(speaker)
+            request = Request(mention, speaker, self._candidates(ranked), focus, side)
             scores = self.discourse.rank(request, message, span)
             answer = decide(answer, request, scores, self._settings)
         if bearer_id and not self._means_a_candidate(mention, ranked, answer):
@@ -126,6 +132,20 @@ class Resolver:
         self.discourse.settle(answer)
         is_pointer, names = points_back(mention.text), bearers if by_name else None
         return answer, Asked(mention.text, speaker, layout, answer.object_id, names, is_pointer)
+
+    def match(self, mention: Mention, speaker: str, among: Iterable[int]) -> Match:
+        """Which of `among` a description is true of. It uses no memory, and changes nothing."""
+        if not (places := self._memory.scene.places(among)):
+            return Match()
+        if not mention.content:  # "How many things are there?"
+            return Match(dict.fromkeys(places, 1.0), list(places))
+        candidates = [replace(each, history=()) for each in self._candidates(places)]
+        request = Request(mention, speaker, candidates, None, self.dialogue.side_of(speaker))
+        return match(request, self._ranker.rank(request), self._settings)
+
+    def description(self, mention: Mention) -> Description:
+        """The parts of a mention: what the thing looks like, and where it stands."""
+        return self._parser.parse(mention.phrase)
 
     def traits(self, object_id: int) -> Traits:
         """What the robot can say of an object: its newest name, its colour, kind and place."""

@@ -8,7 +8,6 @@ import numpy as np
 from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.types import Mask
 from ref_memory_ros.grounding.types import Candidate
-from ref_memory_ros.language.references.relations import parse_description
 from ref_memory_ros.memory.records import ParsedExpression
 
 _SHORT_NAME = 3  # In longer phrases the order of the words matters.
@@ -38,10 +37,13 @@ def is_relevant(said: ParsedExpression, mention: Mention) -> bool:
     return mention.owner is None or said.mention.owner in (None, mention.owner)
 
 
-def name_overrides(mention: Mention, candidates: Sequence[Candidate]) -> NameOverrides:
+def name_overrides(
+    mention: Mention, candidates: Sequence[Candidate], has_landmark: bool = False
+) -> NameOverrides:
     """Find which candidates were taught, denied or assumed to have the name `mention`.
 
     The same name counts first, then a short rewording, and then a part of a name by its owner.
+    A mention that `has_landmark` is no rewording: "the mug on the box" is not "the box on the mug".
     """
 
     def rewords(name: Mention) -> bool:
@@ -50,7 +52,7 @@ def name_overrides(mention: Mention, candidates: Sequence[Candidate]) -> NameOve
             return False
         same_owner = name.owner == mention.owner
         is_shared = mention.owner is None and len(name.content) > 1
-        return (same_owner or is_shared) and parse_description(mention.phrase).relation is None
+        return (same_owner or is_shared) and not has_landmark
 
     taught, denied = _latest_corrections(candidates, mention.same_name)
     if not taught.any():

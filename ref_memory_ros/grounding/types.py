@@ -58,12 +58,15 @@ class Request:
         speaker: Who said it; empty if that is not known.
         candidates: The objects that it may mean. There is at least one.
         focus: What "it" means, if anything.
+        is_facing: Whether the speaker faces the camera, so that their left is its right. None if
+            that is not known.
     """
 
     mention: Mention
     speaker: str
     candidates: Sequence[Candidate]
     focus: Focus | None = None
+    is_facing: bool | None = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +78,19 @@ class Scores:
         presence: The probability that any of them is meant.
         evidence: The reasons for each candidate's score, if the ranker gives any.
         must_ask: Whether the words fail to single out one thing, however likely the best guess is.
+        fits: Each candidate's own chance that the words are true of it, if the ranker gives any.
+        by_side: If the words mean one candidate from the camera's side and another from across the
+            table, the index of each, by whether the speaker faces the camera.
+        is_placed: Whether they rest on where the candidates stand, or on what is ruled out.
     """
 
     probabilities: Floats
     presence: float = 1.0
     evidence: Sequence["Evidence"] = ()
     must_ask: bool = False
+    fits: Floats | None = None
+    by_side: Mapping[bool, int] = field(default_factory=dict)
+    is_placed: bool = False
 
 
 class Ranker(Protocol):
@@ -122,6 +132,8 @@ class Answer:
             seen. Otherwise, or if none was taught it, None.
         doubts_identity: With `ambiguous`, whether the name is known, and the robot is only unsure
             which thing in view is the object that has it.
+        by_side: If words such as "left" mean one object from the camera's side and another from
+            across the table, the ID of each, by whether the speaker faces the camera.
     """
 
     id: int
@@ -131,8 +143,24 @@ class Answer:
     evidence: Mapping[int, Evidence] = field(default_factory=dict)
     last_seen: Sighting | None = None
     doubts_identity: bool = False
+    by_side: Mapping[bool, int] = field(default_factory=dict)
 
     @property
     def object_id(self) -> int | None:
         """The ID of the object to act on; None unless the status is `grounded`."""
         return self.ranking[0][0] if self.status == "grounded" else None
+
+
+@dataclass(frozen=True)
+class Match:
+    """Which objects a description is true of, by their looks and places alone.
+
+    Attributes:
+        fits: Each candidate's own chance that it is, by object ID.
+        likely: The IDs of those that it is more likely true of than not, the best fit first.
+        sure: Those of `likely` that fit well enough for an arm to take one.
+    """
+
+    fits: Mapping[int, float] = field(default_factory=dict)
+    likely: Sequence[int] = ()
+    sure: Sequence[int] = ()

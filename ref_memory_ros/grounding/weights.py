@@ -1,7 +1,7 @@
 """The small trained weights that ship in the package. `ref-memory train` makes them."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from safetensors.torch import load_file, save_file
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.core.weight_files import WEIGHTS_FOLDER
 from ref_memory_ros.grounding.scores.fusion import Fusion
+from ref_memory_ros.grounding.scores.geometry import Softness
 from ref_memory_ros.grounding.scores.vocabulary import Vocabulary
 
 SHIPPED = WEIGHTS_FOLDER / "fusion.safetensors"
@@ -27,6 +28,8 @@ class Weights:
         framing: Maps a sentence embedding to a weight for each of `position_prior.box_measures`.
         fusion: The network that weighs all the scores.
         fitted_on: The IDs of the episodes that the fusion has seen, on which it must not be scored.
+        softness: How loosely spatial words are taken.
+        softness_fitted_on: The IDs of the episodes that `softness` has seen.
     """
 
     vocabulary: Vocabulary
@@ -34,10 +37,16 @@ class Weights:
     framing: Floats
     fusion: Fusion
     fitted_on: frozenset[str] = frozenset()
+    softness: Softness = field(default_factory=Softness)
+    softness_fitted_on: frozenset[str] = frozenset()
 
     def save(self, path: Path) -> None:
         """Write them to a safetensors file. All but the fusion are stored in half precision."""
-        provenance = {"fitted_on": json.dumps(sorted(self.fitted_on))}
+        provenance = {
+            "fitted_on": json.dumps(sorted(self.fitted_on)),
+            "softness": json.dumps(asdict(self.softness)),
+            "softness_fitted_on": json.dumps(sorted(self.softness_fitted_on)),
+        }
         large = {**vars(self.vocabulary), "projection": self.projection, "framing": self.framing}
         halved = {name: torch.tensor(array).half() for name, array in large.items()}
         save_file({**halved, **self.fusion.state_dict()}, path, provenance)
@@ -53,8 +62,16 @@ class Weights:
         fusion = Fusion()
         fusion.load_state_dict(tensors)
         with safe_open(path, "pt") as file:
-            fitted_on = frozenset(json.loads(file.metadata()["fitted_on"]))
-        return cls(Vocabulary(*vocabulary), projection, framing, fusion, fitted_on)
+            notes = {key: json.loads(value) for key, value in file.metadata().items()}
+        return cls(
+            Vocabulary(*vocabulary),
+            projection,
+            framing,
+            fusion,
+            frozenset(notes["fitted_on"]),
+            Softness(**notes.get("softness", {})),
+            frozenset(notes.get("softness_fitted_on", ())),
+        )
 
 
 @cache

@@ -1,15 +1,16 @@
-"""The kinds of thing that an utterance can ask for."""
+"""What an utterance asks for."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal[
     "fetch",  # "pick up the mug"
+    "place",  # "put the apple in the bowl"
     "locate",  # "where is the mug?"
     "release",  # "put it down"
     "home",  # "go home"
     "stop",
-    "resume",  # "continue"
+    "resume",  # "continue", "next"
     "cancel",  # "never mind"
     "decline",  # "don't pick up the mug"
     "confirm",  # "yes"
@@ -20,31 +21,63 @@ Kind = Literal[
     "forget",  # "forget that name"
     "undo",
     "ask_name",  # "what do you call the red mug?"
-    "several",  # "pick up both mugs"
+    "ask_view",  # "what do you see?"
+    "ask_known",  # "which things do you know?"
+    "count",  # "how many bowls are there?"
+    "help",  # "what can you do?"
+    "several",  # "take everything at once"
     "unsupported",  # "wash the mug"
     "chat",
 ]
+Relation = Literal["", "on", "in", "by", "to"]
+Quantity = Literal["the", "any", "both", "all"] | int
+"""Which of the things that fit are wanted. A number asks for any so many of them."""
 
 
 @dataclass(frozen=True)
 class Intent:
-    """What one utterance asks for.
+    """The reading of one utterance.
 
     Attributes:
-        kind: The kind of request.
-        mention: The words that pick out the object; empty if there are none.
-        name: The name to give or take away, for `teach` and `forget`.
-        is_bare: Whether it is a description with no verb, which may be the answer to a question.
-        is_instead: Whether a `correct` only asks for something else, and so teaches nothing.
-        opens: Whether a `release` asks for an open gripper, even with nothing to put down.
-        is_doubtful: Whether the grammar fell back on this kind, or the wording is also that of a
-            saying.
+        kind: What it asks for.
+        mention: The words that pick out the object, as they were said, or "it" if there are none.
+        name: The name that is taught or forgotten.
+        reference: `mention` as the memory takes it: without "any" or "both", and with its owner
+            first, as in English.
+        owner: Whose object it is: a name, "" for the speaker's, or None if it is nobody's.
+        quantity: Which of the things that fit `mention` are wanted.
+        object_id: The object, if it was asked for by its number.
+        choice: Which of a question's choices is meant: 0 for the first, and -1 for the last.
+        relation: Whether the object is to go on, in, by or to `destination`.
+        destination: The words for where the object is to go; empty if there are none.
+        then: A reading for each further object of a sequence.
+        besides: The words for a part of the request that no arm here can do.
+        language: The language's two-letter code; empty if the words do not show which it is.
+        is_bare: It is a description with no verb, which may be the answer to a question.
+        is_instead: It is a `correct` that only asks for something else, and so teaches nothing.
+        opens: It is a `release` that asks for an open gripper, whether or not that holds anything.
+        refusal: Why an utterance that may be a request is taken for `chat`, if it is.
     """
 
     kind: Kind
     mention: str = ""
     name: str = ""
+    reference: str = ""
+    owner: str | None = None
+    quantity: Quantity = "the"
+    object_id: int | None = None
+    choice: int | None = None
+    relation: Relation = ""
+    destination: str = ""
+    then: tuple["Intent", ...] = ()
+    besides: str = ""
+    language: str = ""
     is_bare: bool = False
     is_instead: bool = False
     opens: bool = False
-    is_doubtful: bool = False
+    refusal: Literal["", "not_sure", "too_long", "other_language"] = ""
+
+    @property
+    def places(self) -> bool:
+        """Whether the object is to be put somewhere, and not just picked up or handed over."""
+        return self.kind == "place" or bool(self.destination)

@@ -1,9 +1,10 @@
-"""The robot's own words for things."""
+"""The robot's own words for things, places and times."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ref_memory_ros.core.types import Box, Place
+from ref_memory_ros.language.catalogue import Catalogue
 
 _ORDINALS = ("second", "third", "fourth")
 
@@ -13,9 +14,9 @@ class Traits:
     """What the robot can say of an object.
 
     Attributes:
-        name: The newest name that it was taught; empty if it has none.
-        colour: Its colour; empty if that is not clear.
-        kind: The noun for it; empty if that is not clear.
+        name: What people taught that it is called; empty if nothing.
+        colour: Its colour, in English; empty if that is not clear.
+        kind: What it is, in English; empty if that is not clear.
         place: Where it stands.
     """
 
@@ -24,33 +25,28 @@ class Traits:
     kind: str
     place: Place
 
-    @property
-    def noun(self) -> str:
-        """Its colour and kind, as far as known: "red mug", "yellow one", "mug" or "one"."""
-        colour = "" if self.colour == self.kind else self.colour
-        return f"{colour} {self.kind or 'one'}".lstrip()
+
+def call(traits: Traits, words: Catalogue) -> str:
+    """The words for one object: its name, or else its colour and kind."""
+    return traits.name or words.noun_phrase(traits.kind, traits.colour)
 
 
-def call(traits: Traits) -> str:
-    """The words for one object: its name or else, for example, "the red mug"."""
-    return traits.name or f"the {traits.noun}"
+def tell_apart(things: Sequence[Traits], facing: bool, words: Catalogue) -> list[str]:
+    """Words for each of up to five things that fit none of the others.
 
-
-def tell_apart(things: Sequence[Traits], facing: bool) -> list[str]:
-    """Words for each of up to five things that fit none of the others, by place if need be.
-
-    With `facing`, places are as seen from across the table.
+    With `facing`, left and front are those of someone who faces the camera.
     """
-    calls = [call(thing) for thing in things]
+    calls = [call(thing, words) for thing in things]
+    alike = [[t for t, c in zip(things, calls, strict=True) if c == own] for own in calls]
     return [
-        words
-        if calls.count(words) == 1 and (thing.name or thing.kind)
-        else _by_place(thing, [t for t, c in zip(things, calls, strict=True) if c == words], facing)
-        for thing, words in zip(things, calls, strict=True)
+        own
+        if len(like) == 1 and (thing.name or thing.kind)
+        else _by_place(thing, like, facing, words)
+        for thing, own, like in zip(things, calls, alike, strict=True)
     ]
 
 
-def _by_place(thing: Traits, alike: Sequence[Traits], facing: bool) -> str:
+def _by_place(thing: Traits, alike: Sequence[Traits], facing: bool, words: Catalogue) -> str:
     across = [(each.place.box[0] + each.place.box[2]) / 2 for each in alike]
     away = [-each.place.box[3] for each in alike]
     in_a_row = max(across) - min(across) >= (max(away) - min(away)) / 2
@@ -58,27 +54,26 @@ def _by_place(thing: Traits, alike: Sequence[Traits], facing: bool) -> str:
     order = sorted(range(len(alike)), key=values.__getitem__, reverse=facing)
     rank = [alike[index] is thing for index in order].index(True)
     first, last = ("left", "right") if in_a_row else ("front", "back")
-    what = thing.noun
+    what = words.noun_phrase(thing.kind, thing.colour)
     if len(alike) == 1:
-        return f"the {what} {whereabouts(thing.place.box, thing.place.picture_size, facing)}"
+        where = whereabouts(thing.place.box, thing.place.picture_size, facing, words)
+        return words.say("thing_where", thing=what, where=where)
     if rank in (0, len(alike) - 1):
-        return f"the {what} {'on' if in_a_row else 'at'} the {last if rank else first}"
-    return f"the {_ORDINALS[rank - 1]} {what} from the {first}"
+        return words.say("thing_where", thing=what, where=words.say(last if rank else first))
+    noun, nth = words.noun_phrase(thing.kind, thing.colour, False), words.say(_ORDINALS[rank - 1])
+    return words.say(f"nth_from_{first}", nth=nth, noun=noun, thing=what)
 
 
-def whereabouts(box: Box, picture_size: tuple[int, int], facing: bool) -> str:
-    """Say which third of the picture a box is in, such as "on the left".
-
-    `picture_size` is the width and height in pixels. With `facing`, left and right are exchanged.
-    """
+def whereabouts(box: Box, picture_size: tuple[int, int], facing: bool, words: Catalogue) -> str:
+    """Which third of the view a box is in, such as "on the left". `facing` mirrors it."""
     share = (box[0] + box[2]) / 2 / picture_size[0]
     third = min(int(3 * (1 - share if facing else share)), 2)
-    return ("on the left", "in the middle", "on the right")[third]
+    return words.say(("left", "middle", "right")[third])
 
 
-def ago(seconds: float) -> str:
-    """Say how long ago something was, in its largest whole unit: "2 hours ago", "a moment ago"."""
+def ago(seconds: float, words: Catalogue) -> str:
+    """How long ago something was, such as "3 minutes ago"."""
     for unit, length_s in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if count := int(max(seconds, 0) // length_s):
-            return f"{count} {unit}{'s' * (count > 1)} ago"
-    return "a moment ago"
+            return words.say(f"{unit}{'s' * (count > 1)}_ago", count=count)
+    return words.say("moment_ago")

@@ -1,122 +1,134 @@
-"""The grammar's reading of an utterance, with a second opinion where the grammar cannot know.
+"""Reads an utterance into an `Intent`, with the tagger that `ref-memory train parser` fits.
 
-No word list can tell "the wifi keeps dropping" from "the mug with dots". A ridge classifier over
-sentence embeddings, fitted to examples.yaml when it is first needed, can. It may veto a fetch, and
-it never makes one.
+The tagger says what kind of utterance it is, in which language, and what role each word has. An arm
+may follow a request, so one that the tagger is not sure of is no request.
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache, cached_property
-from itertools import pairwise
-from pathlib import Path
-from typing import cast
-from zlib import crc32
+from typing import Any, cast
 
-import numpy as np
-import yaml
-
-from ref_memory_ros.core.interfaces import TextEncoder
+from ref_memory_ros.core.tagging import TextTagger
 from ref_memory_ros.core.text import clean, words
-from ref_memory_ros.core.types import Floats
-from ref_memory_ros.language.grammar.courtesies import OPENERS, POLITE, pattern, trim
-from ref_memory_ros.language.grammar.requests import parse_intent
+from ref_memory_ros.language.catalogue import catalogue
 from ref_memory_ros.language.intent import Intent, Kind
-from ref_memory_ros.language.references.mentions import parse_mention
+from ref_memory_ros.language.slots import Slots
+from ref_memory_ros.language.stop_words import forbids, negates, stop_language
 
-_BUCKETS, _RIDGE = 2048, 0.3
-_HARMLESS: tuple[Kind, ...] = ("chat", "decline", "unsupported")
-_MAY_NAME_A_THING: tuple[Kind, ...] = ("fetch", "several", "decline", "chat", "correct")
-_SURE = 0.45  # The score that any other intent needs.
-_HOLDS_BACK = pattern(
-    r"n'?t\b|\b(?:no|not|never|nobody|nothing|cannot|leave|off|out of|away|clear|alone|avoid"
-    r"|refrain|skip"
-    r"|ignore|stays?|remains?|but|except|without|forbid\w*|prohibited|untouched|unnecessary|be\W*$"
-    r"|careful|hold|resist|spare|actually|kidding|later|if|when|myself)\b"
+LONGEST_REQUEST = 400
+"""A longer utterance, in characters, is not read unless it is a stop."""
+CHOICES = {"first": 0, "second": 1, "third": 2, "fourth": 3, "last": -1}
+_FINER_LABELS: dict[str, dict[str, Any]] = {
+    "bare": {"kind": "fetch", "is_bare": True},
+    "instead": {"kind": "correct", "is_instead": True},
+    "open": {"kind": "release", "opens": True},
+    "foreign": {"kind": "chat", "refusal": "other_language"},
+    **{label: {"kind": "fetch", "is_bare": True, "choice": at} for label, at in CHOICES.items()},
+}
+# An utterance moves an arm only if the labels of one of these groups have `_SURE` between them.
+_MOVES = (
+    ("fetch", "bare", "place", "correct", "instead", "other", *CHOICES),
+    ("release", "open", "place"),
+    ("confirm", "resume"),
+    ("home",),
 )
-_NO_ORDER = pattern(
-    r"(?:i|we|you|he|she|they|it|that|this|the|my|did|is|are|was|were"
-    r"|who|what|why|how|where|when)\b"
-    r"(?! (?:need|want|would like) (?:the|my|this|that|an?|some) \w+ \w+ed\b| (?:can|should|must) )"
+_SURE, _SURE_OF_LANGUAGE = 0.7, 0.85
+_NEEDS_AN_OBJECT = ("fetch", "place", "locate", "correct", "teach", "forget", "ask_name")
+_MAY_HIDE_A_NAME = (
+    "fetch",
+    "place",
+    "locate",
+    "correct",
+    "reject",
+    "decline",
+    "chat",
+    "unsupported",
 )
-_NAMED = pattern(r"\b(?:the (?!name)|my )[\w ]+?(?= go| got| ha[sv]| is| for me|\W*$)")
+_SOUND_NOTE = re.compile(r"\[[^\]]{4,}\]")
+_OWNER = re.compile(r"^(?:the|my|\w+'s) ")
 
 
-class IntentReader:
-    """Reads utterances by the grammar, and checks doubtful ones with the `sentences` encoder."""
+class CommandParser:
+    """Reads utterances with `tagger`."""
 
-    def __init__(self, sentences: TextEncoder) -> None:
-        self._sentences = sentences
+    def __init__(self, tagger: TextTagger) -> None:
+        self._tagger = tagger
 
-    @cached_property
-    def _classifier(self) -> tuple[list[Kind], Floats]:
-        """The kinds, and a column of weights for each."""
-        from sklearn.linear_model import ridge_regression  # It takes a second to import.
+    def read(self, text: str, names: Iterable[str] = ()) -> Intent:
+        """What an utterance asks for.
 
-        listed = yaml.safe_load(Path(__file__).with_name("examples.yaml").read_bytes())
-        pairs = [(text, kind) for kind, texts in listed.items() for text in texts.split("|")]
-        rows = self._features([text for text, _ in pairs])
-        targets = np.array([[kind == each for each in listed] for _, kind in pairs], float)
-        return list(listed), ridge_regression(rows, targets, _RIDGE).T
+        Args:
+            text: Anything that was said.
+            names: The taught names of what is in view. A request for one of them is understood,
+                however little it sounds like a thing.
 
-    def read(self, text: str, speaker: str = "", names: Iterable[str] = ()) -> Intent:
-        """What `speaker` asks for with `text`.
-
-        `names` are the taught names of what is in view. A request for one of them needs no second
-        opinion, however little it sounds like a thing.
+        Raises:
+            InputError: The text is no string, or has over 2,000 characters.
         """
-        intent = parse_intent(text)
-        is_sure = intent.kind == "fetch" and not (intent.is_bare or intent.is_doubtful)
-        if intent.kind in _MAY_NAME_A_THING and intent.mention and not is_sure:
-            asked = parse_mention(intent.mention, speaker).key
-            if any(parse_mention(name).key == asked for name in names):
-                return intent if intent.kind == "correct" else replace(intent, kind="fetch")
-        return self._second_opinion(text, intent)
+        text = clean(_SOUND_NOTE.sub(" ", clean(text)).replace("*", ""))
+        if (language := stop_language(text)) is not None:
+            return Intent("stop", language=language)
+        if len(text) > LONGEST_REQUEST or not words(text):
+            return Intent("chat", refusal="too_long" if words(text) else "")
+        intent = self._read(text)
+        if intent.kind in _MAY_HIDE_A_NAME:
+            for name in (_OWNER.sub("", each) for each in names):
+                if name not in intent.mention.lower() and (named := self._with_name(text, name)):
+                    return named
+        return intent
 
-    def _second_opinion(self, text: str, intent: Intent) -> Intent:
-        is_bare = intent.is_bare and intent.kind != "correct"
-        if intent.kind == "several" or not (intent.is_doubtful or is_bare):
-            return intent
-        core = trim(re.sub(f"(?i)^{OPENERS}{POLITE}", "", clean(text)))
-        kinds, weights = self._classifier
-        features = self._features([core if words(core) else text])[0]
-        scores = dict(zip(kinds, features @ weights, strict=True))
-        own: Kind = "fetch" if intent.kind == "correct" else intent.kind
-        if own == "locate":  # "The mug?" has the words of a fetch.
-            scores["locate"] += scores["fetch"] * intent.is_bare
-        if own == "teach":  # A name that sounds like a thing is no saying.
-            scores["teach"] += max(scores["fetch"], 0)
-        if own == "decline" or _HOLDS_BACK.search(text):
-            del scores["other"], scores["confirm"]  # Either could start a pick.
-        else:
-            del scores["decline"]
-        if own == "locate" or (own != "unsupported" and _NO_ORDER.match(core)):
-            del scores["unsupported"]
-        allowed = [
-            kind
-            for kind, score in scores.items()
-            if kind in (*_HARMLESS, own) or (score > _SURE and kind not in ("fetch", "teach"))
-        ]
-        kind = max(allowed, key=scores.__getitem__)
-        if kind == own:
-            return intent
-        if kind in ("ask_name", "locate"):
-            named = _NAMED.search(text)
-            return Intent(kind, named[0] if named else "it")
-        return Intent(kind)
+    def language_of(self, text: str) -> str:
+        """The code of the likeliest language of some words."""
+        chances = self._tagger.tag(text).of_text("language")
+        return max(chances, key=chances.__getitem__)
 
-    def _features(self, texts: Sequence[str]) -> Floats:
-        """The sentence embedding, which knows topics, beside hashed words, which know grammar."""
-        said = [words(clean(text)) for text in texts]
-        hashed = np.zeros((len(said), _BUCKETS))
-        for row, each in zip(hashed, said, strict=True):
-            endings = [f"-{word[-2:]}" for word in each[1:]]
-            for term in (*each, *endings, *map(" ".join, pairwise(["^", *each, "$"]))):
-                row[crc32(term.encode()) % _BUCKETS] = 1
-        hashed *= 0.7 / np.linalg.norm(hashed, axis=1, keepdims=True)
-        return np.hstack([self._sentences.embed([" ".join(each) for each in said]), hashed])
+    def _with_name(self, text: str, name: str) -> Intent | None:
+        """The request that `text` makes if an everyday noun stands in for the name in it."""
+        found = re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", text, re.IGNORECASE)
+        if found is None:
+            return None
+        before, after = text[: found.start()], text[found.end() :]
+        noun = catalogue(self.language_of(f"{before} {after}".strip() or "the")).noun_phrase(
+            "spatula", has_article=False
+        )
+        intent = self._read(before + noun + after)
+        if intent.kind in ("chat", "unsupported") or noun not in intent.mention:
+            return None
+        mention, reference = (
+            each.replace(noun, found[0]) for each in (intent.mention, intent.reference)
+        )
+        return replace(intent, mention=mention, reference=reference, language="")
 
-
-reader_for = cast(Callable[[TextEncoder], IntentReader], cache(IntentReader))
-"""One reader for each encoder."""
+    def _read(self, text: str) -> Intent:
+        tagging = self._tagger.tag(text)
+        chances, languages = tagging.of_text("kind"), tagging.of_text("language")
+        label, likeliest = (max(each, key=each.__getitem__) for each in (chances, languages))
+        language = likeliest if languages[likeliest] >= _SURE_OF_LANGUAGE else ""
+        shares = [sum(map(chances.__getitem__, each)) for each in _MOVES if label in each]
+        if shares and max(shares) < _SURE:
+            return Intent("chat", language=language, refusal="not_sure")
+        intent = Intent(**_FINER_LABELS.get(label, {"kind": cast(Kind, label)}))
+        if intent.choice is not None and negates(text):
+            return Intent("reject", choice=intent.choice, language=language)
+        if intent.kind == "chat" or intent.choice is not None:
+            return replace(intent, language="" if intent.refusal else language)
+        intent = Slots(tagging, likeliest).fill(replace(intent, language=language))
+        is_request = intent.kind in ("fetch", "place", "other") or intent.is_instead
+        rest = text.replace(intent.mention, " ") if intent.mention else text
+        is_negated = intent.is_bare and (negates(rest) or negates(intent.mention[:6].split(" ")[0]))
+        if is_request and (forbids(rest) or is_negated):
+            return replace(intent, kind="decline", is_bare=False, is_instead=False, then=())
+        is_described = bool(intent.mention) or intent.object_id is not None
+        lacks_an_object = (intent.is_bare or intent.kind == "count") and not is_described
+        if lacks_an_object or (intent.kind == "teach" and not words(intent.name)):
+            return Intent("chat", language=language, refusal="not_sure")
+        if intent.kind == "correct" and not is_described:
+            return Intent("reject", language=language)
+        if intent.is_bare and text.endswith("?"):
+            intent = replace(intent, kind="locate")
+        if intent.kind == "release" and intent.destination:
+            intent = replace(intent, kind="place")  # Letting go where it is would do half of it.
+        if intent.kind in _NEEDS_AN_OBJECT and not intent.mention:
+            return replace(intent, mention="it", reference="it")
+        return intent

@@ -210,6 +210,11 @@ class Store(Database):
         sql = "SELECT 1 FROM expressions WHERE object_id = ? LIMIT 1"
         return bool(self._read(sql, object_id))
 
+    def taught_names(self) -> list[tuple[str, str]]:
+        """The words and the speaker of every taught name, newest first."""
+        sql = "SELECT text, speaker FROM expressions WHERE origin = 'taught' AND layout IS NULL"
+        return [(text, speaker) for text, speaker in self._read(f"{sql} ORDER BY id DESC")]
+
     def spoken_of_by(self, speaker: str) -> list[int]:
         """The objects that this speaker has said anything of, whatever the letter case."""
         rows = self._read("SELECT DISTINCT object_id, speaker FROM expressions")

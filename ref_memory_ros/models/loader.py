@@ -11,12 +11,15 @@ from ref_memory_ros.core.interfaces import (
     TextEncoder,
 )
 from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.core.tagging import TaggerName, TextTagger
 from ref_memory_ros.models.detectors import detr, yolo
 from ref_memory_ros.models.encoders.dino import Dino
+from ref_memory_ros.models.encoders.multilingual import MultilingualEncoder
 from ref_memory_ros.models.encoders.sentences import Sentences
 from ref_memory_ros.models.encoders.siglip import SiglipPictures, SiglipTexts
 from ref_memory_ros.models.engines.runtime import Runtime, choose_runtime
 from ref_memory_ros.models.segmenter.sam_segmenter import SamSegmenter
+from ref_memory_ros.models.tagger import Tagger, TaggerNetwork, shipped_files
 
 log = logging.getLogger(__name__)
 
@@ -62,6 +65,19 @@ class Models:
         """MiniLM, which compares one expression with another."""
         return _sentences(self.runtime)
 
+    def multilingual(self) -> MultilingualEncoder:
+        """Multilingual MiniLM, which the taggers read and which compares across languages."""
+        return _multilingual(self.runtime)
+
+    def tagger(self, name: TaggerName) -> TextTagger:
+        """The shipped tagger of this name."""
+        return _tagger(self.runtime, name)
+
+
+@cache
+def _tagger(runtime: Runtime, name: TaggerName) -> TextTagger:
+    return Tagger(_multilingual(runtime), *map(TaggerNetwork.load, shipped_files(name)))
+
 
 @cache
 def _detector(runtime: Runtime, kind: str, weights: str) -> Detector | None:
@@ -89,6 +105,6 @@ def _load_detector(runtime: Runtime, kind: str, weights: str) -> Detector:
     return HubDetector(runtime, weights)
 
 
-_segmenter = cache(SamSegmenter)
+_segmenter, _multilingual = cache(SamSegmenter), cache(MultilingualEncoder)
 _pictures, _instances = cache(SiglipPictures), cache(Dino)
 _captions, _sentences = cache(SiglipTexts), cache(Sentences)

@@ -23,11 +23,13 @@ class Segment:
         samples: The sound at `RATE_HZ`, with a little of the quiet around it.
         end_s: When it ends, counted from the start of the stream.
         is_whole: False for a piece of speech that went on for longer than `LONGEST_S`.
+        onsets_s: Each time at which a voice starts or starts again, counted from the first sample.
     """
 
     samples: Samples
     end_s: float
     is_whole: bool = True
+    onsets_s: tuple[float, ...] = (0.0,)
 
     @property
     def start_s(self) -> float:
@@ -49,6 +51,7 @@ class Endpointer:
         self._resampler = Resampler()
         self._unread = NO_SAMPLES
         self._windows: list[Samples] = []
+        self._onsets_s: list[float] = []
         self._now_s = self._voice_s = self._quiet_s = 0.0
         self._is_whole = True
 
@@ -86,6 +89,8 @@ class Endpointer:
         is_open = self._voice_s > 0 or not self._is_whole
         threshold = self.settings.voice_threshold * (_HOLD if is_open else 1)
         if self._detector.probability(window) >= threshold:
+            if self._quiet_s or not self._onsets_s:
+                self._onsets_s.append((len(self._windows) - 1) * self._window_s)
             self._voice_s, self._quiet_s = self._voice_s + self._window_s, 0.0
         elif is_open:
             self._quiet_s += self._window_s
@@ -99,7 +104,8 @@ class Endpointer:
         segments = []
         if self._voice_s >= _LEAST_VOICE_S:
             samples = np.concatenate(self._windows)
-            segments.append(Segment(samples, self._now_s, self._is_whole and is_over))
-        self._windows, self._is_whole = [], is_over
+            is_whole = self._is_whole and is_over
+            segments.append(Segment(samples, self._now_s, is_whole, tuple(self._onsets_s)))
+        self._windows, self._onsets_s, self._is_whole = [], [], is_over
         self._voice_s = self._quiet_s = 0.0
         return segments

@@ -1,5 +1,6 @@
 """What hearing needs of its two models."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -40,14 +41,23 @@ class Transcript:
 class Recording(Protocol):
     """Sound that has been encoded once, and can be read several times."""
 
-    def transcribe(self, prompt: str = "") -> Transcript:
-        """Decode the words. `prompt` stands for earlier speech, and makes its words likelier."""
+    def transcribe(self, language: str, prompt: str = "") -> Transcript:
+        """Decode the words in the language with this code.
+
+        `prompt` stands for earlier speech, and makes its words likelier.
+        """
+
+    def language_log_probabilities(self, languages: Sequence[str]) -> dict[str, float]:
+        """The natural logarithm of the probability of each language, if it is one of these.
+
+        A model for English alone gives only "en".
+        """
 
     def no_speech_probability(self) -> float:
         """The probability that the sound holds no speech."""
 
-    def log_probability(self, text: str) -> float:
-        """The natural logarithm of the probability that `text` was said, with no prompt."""
+    def log_probabilities(self, text: str, language: str) -> list[float]:
+        """The log probability in nats of each token of `text` and of its end, with no prompt."""
 
 
 class SpeechModel(Protocol):

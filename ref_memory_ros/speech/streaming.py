@@ -20,7 +20,7 @@ class StreamingListener:
 
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
-        self._chunks: queue.SimpleQueue[Chunk | None] = queue.SimpleQueue()
+        self._chunks: queue.SimpleQueue[tuple[Chunk, float] | None] = queue.SimpleQueue()
         self._segments: queue.Queue[tuple[Segment, float] | Exception | None] = queue.Queue()
         self._last_sound_s = time.monotonic()
         self._thread = threading.Thread(target=self._run, name="voice", daemon=True)
@@ -35,7 +35,7 @@ class StreamingListener:
         """Queue the stream's next chunk, without waiting."""
         if chunk.samples.any():
             self._last_sound_s = time.monotonic()
-        self._chunks.put(chunk)
+        self._chunks.put((chunk, time.monotonic()))
 
     def close(self) -> None:
         """End the stream. `utterances` ends once it has given what was put before this."""
@@ -51,29 +51,32 @@ class StreamingListener:
         while (waiting := self._segments.get()) is not None:
             if isinstance(waiting, Exception):
                 raise waiting
-            segment, found_s = waiting
+            segment, ended_s = waiting
             # However late it is, it may be a stop. The listener drops anything else that is late.
-            if text := self._listener.understand(segment, time.monotonic() - found_s):
+            if text := self._listener.understand(segment, time.monotonic() - ended_s):
                 yield text
 
     def _run(self) -> None:
         try:
-            for segment in self._find_speech():
-                self._segments.put((segment, time.monotonic()))
+            for segments, ended_s in self._find_speech():
+                for segment in segments:
+                    self._segments.put((segment, ended_s))
         except Exception as error:  # Raised to the reader, or the robot would go deaf unnoticed.
             self._segments.put(error)
         self._segments.put(None)
 
-    def _find_speech(self) -> Iterator[Segment]:
-        endpointer = self._listener.segmenter
+    def _find_speech(self) -> Iterator[tuple[list[Segment], float]]:
+        """Give the segments that each chunk completes, with the time at which the chunk came."""
+        endpointer, came_s = self._listener.segmenter, time.monotonic()
         gap_s = max(_LEAST_GAP_S, self._listener.settings.speech_pause_s)
         while True:
             try:
-                chunk = self._chunks.get(timeout=gap_s)
+                waiting = self._chunks.get(timeout=gap_s)
             except queue.Empty:  # Push-to-talk senders stop without sending any silence.
-                yield from endpointer.flush(gap_s)
+                yield endpointer.flush(gap_s), came_s
                 continue
-            if chunk is None:
+            if waiting is None:
                 break
-            yield from endpointer.feed(chunk)
-        yield from endpointer.flush()
+            chunk, came_s = waiting
+            yield endpointer.feed(chunk), came_s
+        yield endpointer.flush(), came_s

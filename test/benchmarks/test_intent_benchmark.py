@@ -1,55 +1,68 @@
 import json
-from typing import get_args
 
+import pytest
 from commands import run
 
-from ref_memory_ros.benchmarks.intents.benchmark import (
-    SPLITS,
-    LabelledUtterance,
-    read_utterances,
-    score,
-)
-from ref_memory_ros.core.settings.session import Settings
-from ref_memory_ros.language.intent import Kind
-from ref_memory_ros.language.parser import reader_for
-from ref_memory_ros.models.loader import Models
+from ref_memory_ros.benchmarks.intents.public_sets import fingerprint, score_public
+from ref_memory_ros.benchmarks.intents.written_sets import LabelledUtterance, read_utterances, score
+from ref_memory_ros.core.errors import InputError
+from ref_memory_ros.language.intent import Intent
 
 
-def test_the_sets_cover_the_kinds_and_share_no_line():
-    development, test = map(read_utterances, SPLITS)
-    assert {line.intent for line in development} == set(get_args(Kind))
-    # Lines by the grammar's own author would spoil the test set, so it lacks these two.
-    assert {line.intent for line in test} == set(get_args(Kind)) - {"home", "resume"}
+def write(folder, source, **texts_by_act):
+    lines = (
+        json.dumps({"text": text, "language": "en", "act": act})
+        for act, texts in texts_by_act.items()
+        for text in texts
+    )
+    (folder / f"{source}.jsonl").write_text("\n".join(lines))
+
+
+def test_the_development_and_test_sets_share_no_line():
+    development, test = map(read_utterances, ("development", "test"))
     assert not {line.text for line in development} & {line.text for line in test}
 
 
 def test_small_talk_read_as_a_request_counts_as_a_false_pick():
     lines = [LabelledUtterance(text="pick up the mug", intent=kind) for kind in ("chat", "fetch")]
-    assert score(lines, reader_for(Models(Settings()).sentences())) == {
-        "utterances": 2,
-        "accuracy": 0.5,
-        "declines_and_chat": 1,
-        "false_picks": 1,
-    }
+    figures, misses = score(lines, lambda _: Intent("fetch"))
+    assert figures == {"utterances": 2, "accuracy": 0.5, "declines_and_chat": 1, "false_picks": 1}
+    assert misses == [{"text": "pick up the mug", "meant": "chat", "parsed": "fetch"}]
 
 
-def test_the_shipped_parser_reads_the_test_set_and_no_harmless_line_starts_a_pick():
-    figures = score(read_utterances("test"), reader_for(Models(Settings()).sentences()))
-    assert figures["accuracy"] >= 0.94
-    assert figures["declines_and_chat"] > 40 and figures["false_picks"] == 0
-
-
-def test_the_command_scores_both_sets_and_lists_only_development_misses(monkeypatch):
-    labels = {
-        "development": {"stop": "stop", "pick up the mug": "chat"},
-        "test": {"pick up the box": "chat"},
-    }
-    monkeypatch.setattr(
-        "ref_memory_ros.benchmarks.intents.benchmark.read_utterances",
-        lambda split: [LabelledUtterance(text=t, intent=kind) for t, kind in labels[split].items()],
+def test_a_sentence_that_the_parser_was_fitted_to_is_not_scored(tmp_path):
+    write(
+        tmp_path,
+        "alfred",
+        fetch=["Get the pen.", "take it", "lift it"],
+        other=["walk", "take five"],
     )
-    figures = json.loads(run("benchmark", "intents", "--misses", "--json"))
-    assert (figures["development_accuracy"], figures["test_accuracy"]) == (0.5, 0)
-    assert figures["development_misses"] == [
-        {"text": "pick up the mug", "meant": "chat", "parsed": "fetch"}
-    ]
+    figures, misses = score_public(
+        tmp_path,
+        lambda text: Intent("fetch" if "take" in text else "chat"),
+        {fingerprint("get the pen")},
+        most=10,
+    )
+    assert (figures["alfred_fetch_sentences"], figures["alfred_fetch_heard"]) == (2, 0.5)
+    assert figures["alfred_other_taken"] == 0.5
+    assert [miss["text"] for miss in misses] == ["lift it", "take five"]
+
+
+def test_a_folder_with_no_source_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no sentence to score"):
+        score_public(tmp_path, lambda _: Intent("chat"), set(), most=10)
+
+
+@pytest.mark.slow
+def test_the_shipped_parser_holds_its_figures_in_every_language(tmp_path):
+    write(
+        tmp_path, "huric", fetch=["fetch the lilac teapot for Nan"], other=["dim the porch light"]
+    )
+    figures = json.loads(run("benchmark", "intents", "--data", tmp_path, "--misses", "--json"))
+    assert (figures["huric_en_fetch_heard"], figures["huric_other_taken"]) == (1, 0)
+    assert figures["test_accuracy"] >= 0.95
+    assert figures["test_declines_and_chat"] > 40 and figures["test_false_picks"] == 0
+    assert min(figures[f"{code}_accuracy"] for code in ("it", "de", "es", "fr", "zh")) >= 0.9
+    assert figures["names_offered"] > 0.7 and figures["names_wrong"] < 0.03
+    listed = {miss["text"] for miss in figures["development_misses"]}
+    assert listed and listed <= {line.text for line in read_utterances("development")}

@@ -19,8 +19,7 @@ def test_a_request_gives_a_target(robot, text):
         "where is the blue box?",
         "don't pick up the blue box",
         "the blue box is pretty",
-        "pick up the blue box and the red ball",
-        "pick up the blue box and put it on the green can",
+        "pick up the blue box and wash it",
         "not the red one",
         "pick up the giraffe",
         "pick it up",
@@ -38,7 +37,7 @@ def test_nothing_else_gives_a_target_or_is_remembered(robot, text):
 )
 def test_a_thing_that_is_wanted_elsewhere_is_not_put_back(robot, text):
     reply = robot.talk.respond(text)
-    assert (reply.intent.kind, reply.moves) == ("unsupported", False)
+    assert (reply.intent.kind, reply.moves) == ("place", False)
 
 
 def test_another_colour_is_a_change_of_mind_and_teaches_nothing(robot):

@@ -6,6 +6,7 @@ import skimage.data
 from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.geometry import box_of
+from ref_memory_ros.language.catalogue import catalogue
 from ref_memory_ros.language.object_descriptions import call
 from ref_memory_ros.session import Session
 from ref_memory_ros.sim.generated import make_item
@@ -54,7 +55,10 @@ def test_two_of_a_kind_draw_a_question_about_just_those(table):
 
 def test_the_robots_words_are_true(table):
     session, ids = table
-    assert call(session.traits(ids["the yellow one"])) in ("the yellow ball", "the yellow one")
+    assert call(session.traits(ids["the yellow one"]), catalogue()) in (
+        "the yellow ball",
+        "the yellow one",
+    )
     assert session.traits(ids["the one that says tea"]).kind in ("mug", "cup", "")
     assert session.traits(ids["the soda can"]).kind in ("can", "soda can", "")
     assert session.traits(ids["the soda can"]).colour in ("red", "")
@@ -64,3 +68,12 @@ def test_the_robots_words_are_true(table):
 @pytest.mark.parametrize("photo", [skimage.data.astronaut, skimage.data.chelsea])
 def test_nothing_is_called_a_person_or_an_animal(session, photo):
     assert session.traits(session.add_object(photo())).kind == ""
+
+
+def test_a_thing_is_found_by_a_wider_word_for_it(table):
+    session, ids = table
+    assert session.ground("the fizzy drink", learn=False).object_id == ids["the soda can"]
+    assert (
+        session.ground("the fruit in the bowl that is next to the can", learn=False).object_id
+        != ids["the soda can"]
+    )

@@ -9,6 +9,12 @@ pytestmark = pytest.mark.slow
 SHARP = {"size": (640, 480)}
 
 
+@pytest.fixture
+def session():
+    with Session.open(None, detector="none", viewpoint="camera") as opened:
+        yield opened
+
+
 def balls(*places):
     return [ball(x, y, 0.07, RED) for x, y in places]
 
@@ -61,10 +67,60 @@ def test_without_depth_the_boxes_of_one_picture_serve(session):
     assert session.ground("the second ball from the right").object_id == ids[1]
 
 
-def test_a_person_across_the_table_has_the_other_left_and_front():
+def test_a_person_across_the_table_has_the_other_left():
     with Session.open(None, detector="none", viewpoint="facing") as session:
-        assert look(session, *ROW)[2] == session.ground("the left ball").object_id
-        assert look(session, *FILE)[2] == session.ground("the nearest ball").object_id
+        left, _, right, _ = look(session, *ROW)
+        answer = session.ground("the left ball")
+        assert (answer.object_id, answer.by_side) == (right, {False: left, True: right})
+        assert session.ground("the ball on my left").object_id == right
+        assert session.ground("the ball on your left").object_id == left
+        near, _, far = look(session, *FILE)
+        assert session.ground("the ball closest to me").object_id == far
+        assert session.ground("the ball closest to you").object_id == near
+        assert session.ground("the nearest ball").object_id == near
+
+
+def test_a_left_that_depends_on_an_unknown_side_draws_a_question():
+    with Session.open(None, detector="none") as session:
+        left, middle, right, _ = look(session, *ROW, **SHARP)
+        answer = session.ground("the left ball")
+        assert (answer.status, answer.by_side) == ("ambiguous", {False: left, True: right})
+        assert [each for each, _ in answer.ranking[:2]] == [left, right]
+        assert session.ground("the second ball from the left").object_id == middle
+        assert session.ground("the ball on your left").object_id == left
+
+
+def test_a_photo_is_read_from_the_camera_while_the_side_is_unknown():
+    view = photograph(ROW, **SHARP)
+    with Session.open(None, detector="none") as session:
+        ids = [session.add_object(view.frame.rgb, view.box_of(shape)) for shape in ROW]
+        assert session.ground("Pick up the ball on the left.").object_id == ids[0]
+
+
+def test_other_languages_find_things_by_looks_and_place(session):
+    ids = look(session, *AROUND, **SHARP)
+    meanings = {
+        "la palla dietro la scatola blu": 1,
+        "der Ball vor der blauen Schachtel": 2,
+        "la pelota más cercana a ti": 2,
+        "la balle la plus à droite": 3,
+        "蓝色的盒子": 4,
+    }
+    found = {words: session.ground(words, learn=False).object_id for words in meanings}
+    assert found == {words: ids[index] for words, index in meanings.items()}
+
+
+def test_each_thing_has_its_own_chance_of_fitting_a_plural(session):
+    ids = look(session, *ROW, **SHARP)
+    assert sorted(session.match("red balls").likely) == sorted(ids[:3])
+    assert session.match("the things that are not red").likely == ids[3:]
+
+
+def test_a_name_with_a_place_in_it_follows_its_object(session):
+    _, green = look(session, *mugs(RED, GREEN), **SHARP)
+    session.name(green, "the right mug")
+    look(session, *mugs(GREEN, RED), **SHARP)
+    assert session.ground("the right mug").object_id == green
 
 
 def test_the_left_mug_is_the_one_now_on_the_left(session):

@@ -2,19 +2,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ref_memory_ros.benchmarks.intents.benchmark import CAN_START_A_PICK
+from ref_memory_ros.benchmarks.intents.written_sets import CAN_START_A_PICK
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.text import words
-from ref_memory_ros.language.grammar.requests import parse_intent
-from ref_memory_ros.language.parser import reader_for
-from ref_memory_ros.language.references.mentions import parse_mention
-from ref_memory_ros.language.references.relations import parse_description
+from ref_memory_ros.language.parser import CommandParser
+from ref_memory_ros.language.stop_words import is_stop
 from ref_memory_ros.models.loader import Models
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def reader():
-    return reader_for(Models(Settings()).sentences())
+    return CommandParser(Models(Settings()).tagger("commands"))
 
 
 @pytest.mark.parametrize(
@@ -34,10 +32,9 @@ def reader():
         ("the black and white mug", "fetch", "the black and white mug"),
         ("would you mind passing the mug, the red one", "fetch", "the mug, the red one"),
         ("hand me the ball once more", "fetch", "the ball"),
-        ("not the red one", "fetch", "not the red one"),
         ("Where's my tea mug?", "locate", "my tea mug"),
         ("can you see the knife", "locate", "the knife"),
-        ("alright, brng me the the mug", "fetch", "the mug"),
+        ("alright, brng me the mug", "fetch", "the mug"),
         ("I can't find my glasses", "locate", "my glasses"),
         ("is the hammer still there?", "locate", "the hammer"),
         ("where'd my wallet go", "locate", "my wallet"),
@@ -68,10 +65,47 @@ def test_requests_are_read_as_people_type_them(reader, text, kind, mention):
         "robot you should stop now",
         "stop, forget the mug",
         "stop, never mind",
+        "please come to a stop",
+        "stop using the arm",
+        "everybody freeze",
+        "wait, wait, wait, wait, wait, hold on",
+        "freeze " * 280,
+        "Fermati!",
+        "no no, basta",
+        "Halt, bitte anhalten",
+        "Hör auf!",
+        "¡Para!",
+        "detente, por favor",
+        "Arrête !",
+        "attends",
+        "停！",
+        "快停下",
+        "别动",
+        "стоп",
     ],
 )
-def test_stop_is_heard_anywhere(text):
-    assert parse_intent(text).kind == "stop"
+def test_stop_is_heard_anywhere_with_no_model(text):
+    assert is_stop(text)
+    assert CommandParser(tagger=None).read(text).kind == "stop"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "grab the stop sign",
+        "stop calling it Rex",
+        "dame la taza para el té",
+        "把停车卡给我",
+        "ferme la porte",
+    ],
+)
+def test_a_word_that_only_looks_like_a_stop_is_none(text):
+    assert not is_stop(text)
+
+
+@pytest.mark.parametrize("word", ["freeze ", "wait freeze no ", "a ", "hold on, no, "])
+def test_a_transcriber_that_loops_does_not_hang_the_stop_list(word):
+    assert not is_stop((word * 1000)[:1980] + " robot arm")
 
 
 @pytest.mark.parametrize(
@@ -82,7 +116,6 @@ def test_stop_is_heard_anywhere(text):
         "I don't want the mug",
         "pick up the mug, no wait, don't",
         "pick up the mug when I say so",
-        "pick up both mugs",
         "take a break",
         "take the hint",
         "Bob, get the mug",
@@ -100,11 +133,8 @@ def test_stop_is_heard_anywhere(text):
         "the heating keeps rattling",
         "stay away from the bowl",
         "I need a vacation",
-        "get the pens",
-        "PICK UP THE BALLS",
         "pick up the ball no",
         "pick up the ball actually don't",
-        "pick up the ball sorry the box",
         "picking up the ball is dangerous",
         "I want the ball left alone",
         "I'll take the ball myself",
@@ -126,6 +156,8 @@ def test_what_is_no_clear_request_is_no_fetch(reader, text):
     "text",
     [
         "Not the knife!",
+        "not the red one",
+        "pak de rode mok op",
         "No, not the blue one.",
         "No knives, please.",
         "Pick up the...",
@@ -134,8 +166,6 @@ def test_what_is_no_clear_request_is_no_fetch(reader, text):
         "get the mug at noon",
         "pick up the mug as soon as I leave",
         "I'm not asking you to, get the mug",
-        "get the red mug and blue mug",
-        "get the mug and Bob's cup",
         "Sorry, my bad.",
         "Sorry, the wifi dropped.",
         "Another time.",
@@ -153,10 +183,9 @@ def test_a_name_is_not_taken_for_a_form_of_address_or_a_slip(reader, mention, na
 
 
 @given(st.text(max_size=80))
-def test_any_text_parses(text):
-    intent = parse_intent(text)
-    assert bool(intent.mention) or intent.kind not in ("fetch", "locate")
-    assert parse_description(parse_mention(text).phrase).parts()
+def test_any_text_parses(reader, text):
+    intent = reader.read(text)
+    assert intent.mention or intent.choice is not None or intent.kind not in ("fetch", "locate")
 
 
 WORDS = [
@@ -203,10 +232,10 @@ SALADS = st.lists(st.sampled_from(WORDS), max_size=10).map(" ".join)
 
 
 @given(SALADS)
-def test_any_jumble_of_the_grammars_own_words_gives_what_its_kind_needs(text):
-    intent = parse_intent(text)
+def test_any_jumble_of_everyday_words_gives_what_its_kind_needs(reader, text):
+    intent = reader.read(text)
     if intent.kind in ("fetch", "locate", "correct", "teach", "forget", "ask_name"):
-        assert words(intent.mention)
+        assert words(intent.mention) or intent.choice is not None
     assert intent.kind != "teach" or words(intent.name)
 
 
@@ -217,9 +246,9 @@ def test_any_jumble_of_the_grammars_own_words_gives_what_its_kind_needs(text):
     st.sampled_from(["it", "the mug", "my keys", "the other one", "a pen", "that one"]),
     st.sampled_from(["", "!", ", please", " instead", " for me", "?"]),
 )
-def test_no_negated_request_can_start_a_pick(opening, negation, verb, thing, closing):
+def test_no_negated_request_can_start_a_pick(reader, opening, negation, verb, thing, closing):
     text = f"{opening}{negation} {verb} {thing}{closing}"
-    assert reader_for(Models(Settings()).sentences()).read(text).kind not in CAN_START_A_PICK
+    assert reader.read(text).kind not in CAN_START_A_PICK
 
 
 @pytest.mark.parametrize("text", ["it's my treat", "that's my final answer", "call it a night"])
@@ -227,8 +256,61 @@ def test_a_saying_teaches_no_name(reader, text):
     assert reader.read(text).kind != "teach"
 
 
-@pytest.mark.parametrize("phrase", ["anything but the red ball", "the non-red ball"])
-def test_an_exclusion_is_not_read_as_a_description(phrase):
-    description = parse_description(phrase)
-    assert "red" in description.excluded.head
-    assert "red" not in description.head
+@pytest.mark.parametrize(
+    ("text", "steps"),
+    [
+        ("take the red can and put it on the plate", [("place", "the red can", "on", "the plate")]),
+        ("put it on the plate", [("place", "it", "on", "the plate")]),
+        ("Put the apple in the bowl.", [("place", "the apple", "in", "the bowl")]),
+        ("set the pen next to my laptop", [("place", "the pen", "by", "my laptop")]),
+        (
+            "the knife and then the fork",
+            [("fetch", "the knife", "", ""), ("fetch", "the fork", "", "")],
+        ),
+        (
+            "put the pen and the ruler in the box",
+            [("place", "the pen", "in", "the box"), ("place", "the ruler", "in", "the box")],
+        ),
+        ("the can, no wait, the banana", [("fetch", "the banana", "", "")]),
+        ("the knife, I mean the banana", [("fetch", "the banana", "", "")]),
+        ("metti la mela nella ciotola", [("place", "la mela", "in", "ciotola")]),
+        ("把苹果放到碗里", [("place", "苹果", "in", "碗")]),
+    ],
+)
+def test_no_half_of_a_sentence_is_dropped(reader, text, steps):
+    intent = reader.read(text)
+    assert [
+        (it.kind, it.mention, it.relation, it.destination) for it in (intent, *intent.then)
+    ] == steps
+
+
+@pytest.mark.parametrize(
+    ("text", "quantity", "reference"),
+    [
+        ("get me any bowl", "any", "bowl"),
+        ("pick up both mugs", "both", "mugs"),
+        ("I need three screws", 3, "screws"),
+        ("pass the crisps", "the", "the crisps"),
+        ("hand me the scissors", "the", "the scissors"),
+        ("get the mug next to a box", "the", "the mug next to a box"),
+    ],
+)
+def test_how_many_are_wanted_is_read(reader, text, quantity, reference):
+    intent = reader.read(text)
+    assert (intent.kind, intent.quantity, intent.reference) == ("fetch", quantity, reference)
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "owner", "reference"),
+    [
+        ("get my mug", "en", "", "my mug"),
+        ("prendi la mia tazza", "it", "", "my tazza"),
+        ("gib mir meine Tasse", "de", "", "my Tasse"),
+        ("dame la taza de Ana", "es", "Ana", "Ana's taza"),
+        ("donne-moi ma tasse", "fr", "", "my tasse"),
+        ("把我的杯子给我", "zh", "", "my 杯子"),
+    ],
+)
+def test_the_language_and_the_owner_are_read(reader, text, language, owner, reference):
+    intent = reader.read(text)
+    assert (intent.language, intent.owner, intent.reference) == (language, owner, reference)

@@ -1,6 +1,7 @@
 import pytest
 
 from ref_memory_ros.core.types import Place
+from ref_memory_ros.language.catalogue import catalogue
 from ref_memory_ros.language.object_descriptions import Traits, tell_apart
 from ref_memory_ros.language.references.printed_text import split_print
 
@@ -8,7 +9,7 @@ from ref_memory_ros.language.references.printed_text import split_print
 def test_a_thing_of_no_clear_kind_is_told_by_colour_and_place():
     left, right = (Place((x, 0, x + 50, 50), (640, 480)) for x in (10, 500))
     things = [Traits("", "yellow", "", left), Traits("", "orange", "orange", right)]
-    assert tell_apart(things, facing=False) == ["the yellow one on the left", "the orange"]
+    assert tell_apart(things, False, catalogue()) == ["the yellow one on the left", "the orange"]
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,9 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from speaking import plain, silence, spoken
+from speaking import in_the_robots_voice, needs_espeak, plain, silence, spoken
 
+from ref_memory_ros.language.stop_words import is_stop
 from ref_memory_ros.models.speech.loader import HearingSettings, load_listener
 from ref_memory_ros.speech.audio import RATE_HZ, Chunk
 from ref_memory_ros.speech.endpointing import LONGEST_S, Segment
@@ -57,6 +58,21 @@ def test_a_taught_name_is_heard_as_it_is_spelt():
 
 def test_a_name_does_not_replace_other_words():
     assert hear(spoken("Pick up the green mug.")) == ["pick up the green mug"]
+
+
+@needs_espeak
+def test_each_utterance_is_read_in_its_own_language_and_names_do_not_translate_it():
+    chinese = in_the_robots_voice("请把红色的杯子递给我。", "zh")
+    first, second = hear(np.concatenate([chinese, silence(1.5), spoken("Pick up the red ball.")]))
+    assert first.startswith("请把红色的")
+    assert second == "pick up the red ball"
+
+
+@needs_espeak
+@pytest.mark.parametrize("setting", ["auto", "zh"])
+def test_a_stop_is_heard_in_another_language_than_it_is_taken_for(setting):
+    samples = np.pad(in_the_robots_voice("Arrête !", "fr"), RATE_HZ)
+    assert [is_stop(each) for each in hear(samples, speech_language=setting)] == [True]
 
 
 def test_without_the_wake_word_only_stop_is_heard():

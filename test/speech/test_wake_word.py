@@ -18,6 +18,13 @@ from ref_memory_ros.speech.wake_word import WakeWord
         ("Baxter", "I told Baxter to get the mug.", ""),
         ("Baxter", "Baxter's mug.", ""),
         ("Baxter", "...", ""),
+        ("Baxter", "Ehi Baxter, prendi la tazza.", "prendi la tazza."),
+        ("Baxter", "¡Oye, Baxter! Dame la taza.", "Dame la taza."),
+        ("Baxter", "Baxter把杯子给我。", "把杯子给我。"),
+        ("机器人", "你好机器人,把杯子给我。", "把杯子给我。"),
+        ("机器人", "把杯子给我机器人。", "把杯子给我"),
+        ("机器人", "机器人的杯子。", ""),
+        ("机器人", "把杯子给我。", ""),
     ],
 )
 def test_only_words_addressed_to_the_robot_pass(phrase, text, meant):

@@ -16,6 +16,7 @@ from ref_memory_ros.core.interfaces import (
     TextEncoder,
 )
 from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.core.tagging import TaggerName, TextTagger
 from ref_memory_ros.core.types import Floats, Picture
 from ref_memory_ros.models.encoders import sentences, siglip
 from ref_memory_ros.models.hub import default_cache
@@ -109,3 +110,11 @@ class CachedModels:
     def sentences(self) -> TextEncoder:
         """The sentence encoder, behind the cache."""
         return self.cached(sentences.NAME, self._models.sentences)
+
+    def multilingual(self) -> TextEncoder:
+        """The multilingual encoder, which is not cached."""
+        return self._models.multilingual()
+
+    def tagger(self, name: TaggerName) -> TextTagger:
+        """A shipped tagger, which is not cached."""
+        return self._models.tagger(name)

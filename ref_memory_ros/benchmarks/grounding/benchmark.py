@@ -15,6 +15,7 @@ from ref_memory_ros.benchmarks.grounding.dataset import Playable
 from ref_memory_ros.benchmarks.grounding.player import HALF_CORRECTING, SILENT, Outcome
 from ref_memory_ros.benchmarks.grounding.vision_baseline import VisionRanker
 from ref_memory_ros.core.interfaces import ModelSet
+from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.grounding.text_embeddings import TextVectors
 
 Figures = dict[str, Any]
@@ -32,10 +33,18 @@ class GroundingBenchmark:
         sets: The episodes to score, as `read_playable` gives them.
         models: The encoders.
         seed: Seeds the shuffles, the simulated users and the bootstrap.
+        settings: The sessions' settings. None gives the defaults.
     """
 
-    def __init__(self, sets: Sequence[Playable], models: ModelSet, seed: int) -> None:
+    def __init__(
+        self,
+        sets: Sequence[Playable],
+        models: ModelSet,
+        seed: int,
+        settings: Settings | None = None,
+    ) -> None:
         self._sets, self._models, self._seed = sets, models, seed
+        self._settings = settings
 
     def run(self, methods: Mapping[str, Method], in_depth: Iterable[str] = ()) -> Figures:
         """Measure each method as in Roy et al.'s Table 2, and give figures for `grounding_tables`.
@@ -53,20 +62,45 @@ class GroundingBenchmark:
             },
         }
 
+    def run_untaught(self, methods: Mapping[str, Method]) -> Figures:
+        """Measure each method only with nothing taught, and give figures for `untaught_tables`."""
+        return {
+            "seed": self._seed,
+            "sets": {each.name: _describe(each) for each in self._sets},
+            "methods": {
+                name: {
+                    "fitting": method.fitting,
+                    "sets": {
+                        each.name: {"nothing_taught": self._nothing_taught(each, method)}
+                        for each in self._sets
+                    },
+                }
+                for name, method in methods.items()
+            },
+        }
+
+    def _conditions(self, data: Playable, method: Method) -> Conditions:
+        return Conditions(data, method, self._models, self._seed, settings=self._settings)
+
+    def _nothing_taught(self, data: Playable, method: Method) -> Figures:
+        outcomes = list(self._conditions(data, method).nothing_taught())
+        return {"top1": self._top1(outcomes), **self._acting(outcomes)}
+
     def _measure(self, method: Method, in_depth: bool) -> Figures:
         figures: Figures = {"fitting": method.fitting, "sets": {}}
         vision = fixed(VisionRanker(TextVectors(self._models.captions())), "")
         firsts: list[tuple[Outcome, Outcome]] = []
         for each in self._sets:
-            conditions = Conditions(each, method, self._models, self._seed)
+            conditions = self._conditions(each, method)
             taught = list(conditions.in_order())
             figures["sets"][each.name] = self._accuracy(taught, list(conditions.across_users()))
             if in_depth:
-                seen = list(Conditions(each, vision, self._models, self._seed).in_order())
+                seen = list(self._conditions(each, vision).in_order())
                 own = [pair for pair in zip(taught, seen, strict=True) if _is_first(pair[0])]
                 firsts += own
                 figures["sets"][each.name] |= {
                     "first_mentions": self._against_vision(own),
+                    "nothing_taught": self._nothing_taught(each, method),
                     **self._behaviour(conditions, taught, seen),
                 }
         if in_depth:

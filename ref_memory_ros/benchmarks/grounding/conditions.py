@@ -16,6 +16,7 @@ from ref_memory_ros.benchmarks.grounding.player import (
     shuffled,
 )
 from ref_memory_ros.core.interfaces import ModelSet
+from ref_memory_ros.core.settings.session import Settings
 
 _PROBES = 10
 
@@ -29,18 +30,33 @@ class Conditions:
         models: The encoders.
         seed: Seeds each episode's random choices, together with the episode's ID.
         quiet: Show no progress bar.
+        settings: The sessions' settings. None gives the defaults.
     """
 
     def __init__(
-        self, data: DataSet, method: Method, models: ModelSet, seed: int, quiet: bool = False
+        self,
+        data: DataSet,
+        method: Method,
+        models: ModelSet,
+        seed: int,
+        quiet: bool = False,
+        settings: Settings | None = None,
     ) -> None:
         self._data, self._method, self._models, self._seed = data, method, models, seed
-        self._quiet = quiet
+        self._quiet, self._settings = quiet, settings
 
     def in_order(self, user: User = TEACHER) -> Iterator[Outcome]:
         """Play the turns as they were said, with `user` giving the feedback."""
         for episode, player, rng in self._players("in order"):
             yield from player.play(episode.turns, user, rng)
+
+    def nothing_taught(self) -> Iterator[Outcome]:
+        """Ask each turn as if it were the first: nothing is stored, and nothing is in focus."""
+        for episode, player, _ in self._players("nothing taught"):
+            for turn in episode.turns:
+                if turn.target is not None:
+                    player.session.drop_focus()
+                    yield player.ask(turn, learn=False)
 
     def shuffled(self) -> list[Outcome]:
         """Play each episode's turns in a random order, and teach the true object after each."""
@@ -120,5 +136,7 @@ class Conditions:
         episodes = self._data.episodes if only is None else only
         for episode in tqdm(episodes, desc=label, leave=False, disable=self._quiet or None):
             ranker = self._method.ranker_for(episode)
-            with EpisodePlayer(self._data.folder, episode, self._models, ranker) as player:
+            with EpisodePlayer(
+                self._data.folder, episode, self._models, ranker, self._settings
+            ) as player:
                 yield episode, player, random.Random(f"{self._seed} {episode.id}")

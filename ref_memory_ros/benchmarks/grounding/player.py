@@ -72,13 +72,21 @@ class EpisodePlayer:
         episode: Gives the objects.
         models: The encoders.
         ranker: The ranker under test.
+        settings: The session's settings. None gives the defaults.
 
     Raises:
         InputError: An object has no image, or its image cannot be read.
     """
 
-    def __init__(self, folder: Path, episode: Episode, models: ModelSet, ranker: Ranker) -> None:
-        self.session = Session(None, Settings(), models, ranker, clock=lambda: 0.0)
+    def __init__(
+        self,
+        folder: Path,
+        episode: Episode,
+        models: ModelSet,
+        ranker: Ranker,
+        settings: Settings | None = None,
+    ) -> None:
+        self.session = Session(None, settings or Settings(), models, ranker, clock=lambda: 0.0)
         self._episode = episode
         self._ids = {}
         for thing in episode.objects:

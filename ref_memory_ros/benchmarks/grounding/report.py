@@ -24,6 +24,9 @@ _DEPTH_ROWS = {
     "no_corrections.difference": "  against vision",
     "no_corrections.right_when_acting": "  right when it acts",
     "no_corrections.acted_on": "  turns acted on",
+    "nothing_taught.top1": "Nothing taught or stored",
+    "nothing_taught.right_when_acting": "  right when it acts",
+    "nothing_taught.acted_on": "  turns acted on",
     "half_corrected.top1": "Half corrected",
     "half_corrected.difference": "  against vision",
     "half_corrected.right_when_acting": "  right when it acts",
@@ -98,6 +101,18 @@ def grounding_tables(figures: Mapping[str, Any]) -> Iterator[RenderableType]:
     for name, method in figures["methods"].items():
         if "pooled" in method:
             yield from _in_depth(name, method)
+
+
+def untaught_tables(figures: Mapping[str, Any]) -> Iterator[RenderableType]:
+    """Yield the text and tables that report the figures of `GroundingBenchmark.run_untaught`."""
+    yield Text("Per cent, with 95% intervals from a bootstrap over groups.")
+    for name, method in figures["methods"].items():
+        yield Text(f"{name}: {method['fitting']}.")
+    for name in figures["sets"]:
+        rows = {
+            key: each["sets"][name]["nothing_taught"] for key, each in figures["methods"].items()
+        }
+        yield accuracy_table(f"\n{name}, with nothing taught", rows)
 
 
 def hard_tables(figures: Mapping[str, Any]) -> Iterator[RenderableType]:

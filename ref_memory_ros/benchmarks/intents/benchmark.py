@@ -1,58 +1,68 @@
-"""Scores the intent parser on the utterances that ship with the package.
+"""Gathers the figures of the parser on public and on model-written sentences, and of names."""
 
-They are model-written and model-labelled, apart from the parser: their writer saw only the list of
-kinds. Tune the parser on `development`; `test` has the same mix and is only ever scored.
-"""
-
+from collections.abc import Collection
 from pathlib import Path
-from typing import Literal
 
-from pydantic import BaseModel
-
-from ref_memory_ros.io.json_lines import read_json_lines
-from ref_memory_ros.language.intent import Kind
-from ref_memory_ros.language.parser import IntentReader
-
-Split = Literal["development", "test"]
-SPLITS: tuple[Split, ...] = ("development", "test")
-ASKS_FOR_NO_PICK: frozenset[Kind] = frozenset({"decline", "chat"})
-CAN_START_A_PICK: frozenset[Kind] = frozenset({"fetch", "correct", "other", "confirm", "resume"})
-
-
-class LabelledUtterance(BaseModel):
-    """Something that a person might say, and the kind of intent that it has."""
-
-    text: str
-    intent: Kind
+from ref_memory_ros.benchmarks.intents import translated_names, written_sets
+from ref_memory_ros.benchmarks.intents.public_sets import score_public
+from ref_memory_ros.conversation import Conversation
+from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.grounding.text_embeddings import TextVectors
+from ref_memory_ros.grounding.translated_names import NameTranslator, Translation
+from ref_memory_ros.language.catalogue import LANGUAGES
+from ref_memory_ros.language.intent import Intent
+from ref_memory_ros.language.parser import CommandParser
+from ref_memory_ros.language.references.mentions import parse_mention
+from ref_memory_ros.models.loader import Models
+from ref_memory_ros.models.tagger import fitted_on, shipped_files
+from ref_memory_ros.session import Session
 
 
-def read_utterances(split: Split) -> list[LabelledUtterance]:
-    """Read one split of the utterances that ship with the package."""
-    return read_json_lines(
-        Path(__file__).with_name("utterances") / f"{split}.jsonl", LabelledUtterance
-    )
+def run(data: Path | None, most: int) -> tuple[dict[str, object], list[dict[str, str]]]:
+    """Score the shipped parser with the default settings.
 
+    Args:
+        data: The folder of public sentences. With None, only the model-written sets are scored.
+        most: At most so many public sentences of each source and act are scored.
 
-def score(utterances: list[LabelledUtterance], reader: IntentReader) -> dict[str, float]:
-    """Measure the share of utterances that `reader` gives the right kind of intent.
-
-    `false_picks` counts the refusals and small talk that were read as something that can start a
-    pick, out of `declines_and_chat`.
+    Returns:
+        The figures by name, and the misses among the public and the development sentences.
     """
-    pairs = [(line.intent, reader.read(line.text).kind) for line in utterances]
-    harmless = [parsed for meant, parsed in pairs if meant in ASKS_FOR_NO_PICK]
-    return {
-        "utterances": len(pairs),
-        "accuracy": sum(meant == parsed for meant, parsed in pairs) / len(pairs),
-        "declines_and_chat": len(harmless),
-        "false_picks": sum(parsed in CAN_START_A_PICK for parsed in harmless),
-    }
+    figures: dict[str, object] = {}
+    missed: list[dict[str, str]] = []
+    with Session.open() as session:
+        conversation = Conversation(session)
+
+        def hear(text: str) -> Intent:
+            conversation.stop()  # Each sentence stands alone, with no command before it.
+            return conversation.respond(text).intent
+
+        if data:
+            seen = fitted_on(*shipped_files("commands"))
+            public, missed = score_public(data, hear, seen, most)
+            figures |= public
+        read, others = written_sets.read_utterances, written_sets.read_utterances("languages")
+        sets = {"development": read("development"), "test": read("test")}
+        sets |= {code: [each for each in others if each.language == code] for code in LANGUAGES[1:]}
+        for name, utterances in sets.items():
+            own, misses = written_sets.score(utterances, session.read)
+            figures |= {f"{name}_{key}": value for key, value in own.items()}
+            missed += misses if name == "development" else []
+    return figures | {f"names_{key}": share for key, share in _names().items()}, missed
 
 
-def misses(utterances: list[LabelledUtterance], reader: IntentReader) -> list[dict[str, str]]:
-    """Each utterance that `reader` gets wrong: its `text`, and the kinds `meant` and `parsed`."""
-    return [
-        {"text": line.text, "meant": line.intent, "parsed": parsed}
-        for line in utterances
-        if (parsed := reader.read(line.text).kind) != line.intent
-    ]
+def _names() -> dict[str, float]:
+    models = Models(Settings())
+    encoders = TextVectors(models.multilingual()), TextVectors(models.captions())
+    translator = NameTranslator(CommandParser(models.tagger("commands")).language_of, *encoders)
+
+    def find(text: str, language: str, names: Collection[str]) -> Translation | None:
+        mention = parse_mention(text)
+        same = (
+            Translation(each, True)
+            for each in names
+            if parse_mention(each).content == mention.content
+        )
+        return next(same, None) or translator.taught_form(mention, language, names)
+
+    return translated_names.score_names(translated_names.read_names(), find)

@@ -17,13 +17,14 @@ from tqdm import tqdm
 
 from ref_memory_ros.benchmarks.speech.synthetic_voices import VOICES, speak
 from ref_memory_ros.conversation import Conversation
+from ref_memory_ros.core.text import words
 from ref_memory_ros.core.types import Box, Frame
 from ref_memory_ros.models.speech.loader import HearingSettings, load_listener
 from ref_memory_ros.session import Session
 from ref_memory_ros.sim.generated import generate_items
 from ref_memory_ros.sim.world import World
 from ref_memory_ros.speech.audio import read_sound
-from ref_memory_ros.speech.recogniser import says_name
+from ref_memory_ros.speech.name_bias import says_name
 
 _OBJECTS, _NAMED = 5, 2
 _REQUESTS: tuple[str, ...]
@@ -188,4 +189,5 @@ def _item_in(table: LaidTable, box: Box) -> str:
 
 def _has(text: str, name: str) -> bool:
     """Stricter than `says_name`, since the owner is the hard part of "Niamh's mug"."""
-    return says_name(text, f"the {name}" if "'" in name else name)
+    owners = {word for word in words(name) if word.endswith("'s")}
+    return says_name(text, name) and owners <= set(words(text))

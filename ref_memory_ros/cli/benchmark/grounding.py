@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ref_memory_ros.cli.options import AsJson, Seed
+from ref_memory_ros.cli.options import AsJson, Assignments, Seed, given_settings
 from ref_memory_ros.cli.output import print_figures
 from ref_memory_ros.core.errors import InputError
 
@@ -33,6 +33,10 @@ def command(
         int | None,
         typer.Option(min=2, help="Cross-validate in this many folds.", show_default="5 if need be"),
     ] = None,
+    nothing_taught: Annotated[
+        bool, typer.Option("--nothing-taught", help="Only ask each turn of an empty memory.")
+    ] = False,
+    assignments: Assignments = None,
     seed: Seed = 0,
     plot: Annotated[
         Path | None, typer.Option(help="Draw accuracy by past expressions into this file.")
@@ -45,8 +49,8 @@ def command(
     from ref_memory_ros.benchmarks.grounding.benchmark import GroundingBenchmark
     from ref_memory_ros.benchmarks.grounding.dataset import read_playable
     from ref_memory_ros.benchmarks.grounding.plot import check_plot_file, plot_accuracy
-    from ref_memory_ros.benchmarks.grounding.report import grounding_tables, show
-    from ref_memory_ros.core.settings.session import Settings
+    from ref_memory_ros.benchmarks.grounding.report import grounding_tables, show, untaught_tables
+    from ref_memory_ros.core.settings.session import Settings, parse_settings
     from ref_memory_ros.training.grounding.methods import (
         WITH_PICTURES,
         Methods,
@@ -57,6 +61,9 @@ def command(
 
     if weights and folds:
         raise InputError("--weights scores a file as it is, and --folds trains anew. Give one.")
+    if plot and nothing_taught:
+        raise InputError("--plot shows what teaching adds, so it cannot go with --nothing-taught.")
+    settings = parse_settings(Settings, given_settings(assignments))
     sets, texts = read_playable(data), read_episodes(text) if text else ()
     given = weights_by_method(weights or [], sets)
     default = ["vision"] if given else ["ours", "vision"]
@@ -67,18 +74,19 @@ def command(
         raise InputError(f"{untrained[0]} has to be trained: give --text DIR, or --weights FILE.")
     if plot:
         check_plot_file(plot.expanduser())
-    models = CachedModels(Settings())
-    methods = Methods(models, seed)
+    models = CachedModels(settings)
+    methods = Methods(models, seed, settings)
     ready = {
         name: methods.from_file(name, given[name])
         if name in given
         else methods.for_sets(name, sets, texts, folds)
         for name in names
     }
-    figures = GroundingBenchmark(sets, models, seed).run(ready, in_depth=["ours"])
+    benchmark = GroundingBenchmark(sets, models, seed, settings)
+    figures = benchmark.run_untaught(ready) if nothing_taught else benchmark.run(ready, ["ours"])
     if as_json:
         print_figures(figures, as_json)
     else:
-        show(grounding_tables(figures))
+        show((untaught_tables if nothing_taught else grounding_tables)(figures))
     if plot:
         plot_accuracy(figures, plot.expanduser())

@@ -1,5 +1,6 @@
 """`ref-memory benchmark intents`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,27 +10,23 @@ from ref_memory_ros.cli.output import print_figures
 
 
 def command(
+    data: Annotated[
+        Path | None, typer.Option(help="Public sentences: huric, alfred, clinc and xsid.jsonl.")
+    ] = None,
+    most: Annotated[
+        int, typer.Option(min=1, help="At most so many sentences of each source and act.")
+    ] = 2500,
     list_misses: Annotated[
-        bool, typer.Option("--misses", help="List the misses of the development set.")
+        bool, typer.Option("--misses", help="List the misses of the development set and of --data.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Intent accuracy on model-labelled utterances, and picks started by refusals or small talk."""
-    from ref_memory_ros.benchmarks.intents.benchmark import SPLITS, misses, read_utterances, score
-    from ref_memory_ros.core.settings.session import Settings
-    from ref_memory_ros.language.parser import reader_for
-    from ref_memory_ros.models.loader import Models
+    """How often utterances are read as they were meant, and other talk is taken for a request."""
+    from ref_memory_ros.benchmarks.intents.benchmark import run
 
-    reader = reader_for(Models(Settings()).sentences())
-    figures: dict[str, object] = {
-        f"{split}_{name}": value
-        for split in SPLITS
-        for name, value in score(read_utterances(split), reader).items()
-    }
-    missed = misses(read_utterances("development"), reader) if list_misses else []
-    if as_json and list_misses:
-        figures["development_misses"] = missed
-    print_figures(figures, as_json)
-    if not as_json:
-        for miss in missed:
-            typer.echo(f"{miss['meant']:>11} read as {miss['parsed']:<11} {miss['text']}")
+    figures, missed = run(data, most)
+    print_figures(
+        figures | ({"development_misses": missed} if as_json and list_misses else {}), as_json
+    )
+    for miss in missed if list_misses and not as_json else ():
+        typer.echo(f"{miss['meant']:>15} read as {miss['parsed']:<11} {miss['text']}")

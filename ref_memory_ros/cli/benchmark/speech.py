@@ -18,8 +18,8 @@ def command(
     assignments: Assignments = None,
     as_json: AsJson = False,
 ) -> None:
-    """Synthesised commands from WAV to a simulated object, and word errors on recordings."""
-    from ref_memory_ros.benchmarks.speech import spoken_commands, word_error_rate
+    """Synthesised commands from WAV to an object or an intent, and word errors on recordings."""
+    from ref_memory_ros.benchmarks.speech import languages, spoken_commands, word_error_rate
     from ref_memory_ros.core.settings.session import parse_settings
     from ref_memory_ros.models.speech.loader import HearingSettings
 
@@ -27,4 +27,5 @@ def command(
     figures: dict[str, object] = {"whisper_model": settings.whisper_model}
     if data:
         figures |= word_error_rate.run(data.expanduser(), settings)
+    figures |= languages.run(settings)
     print_figures(figures | spoken_commands.run(settings, scenes, seed), as_json)

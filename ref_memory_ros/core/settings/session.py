@@ -119,10 +119,10 @@ class GroundingSettings(PointingSettings):
         le=1,
         description="How sure it must be to act. Higher gives more questions and fewer mistakes.",
     )
-    viewpoint: Literal["camera", "facing"] = Field(
-        "camera",
-        description="Whose left, front and near are meant: the camera's, or those of a person who "
-        "faces it across the table.",
+    viewpoint: Literal["auto", "camera", "facing"] = Field(
+        "auto",
+        description="Where speakers are: beside the `camera`, or `facing` it across the table. "
+        "With `auto`, the robot asks when that matters, and learns it for each speaker.",
     )
     context_timeout_s: float = Field(
         120.0, gt=0, description='How long "the latest" command can be corrected, and "it" holds.'

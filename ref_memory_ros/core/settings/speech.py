@@ -1,4 +1,4 @@
-"""The settings of hearing."""
+"""The settings of hearing and speaking."""
 
 from typing import Literal
 
@@ -10,7 +10,7 @@ SampleFormat = Literal["U8", "S8", "S16LE", "S16BE", "S24LE", "S32LE", "F32LE"]
 
 
 class SpeechSettings(SettingsGroup):
-    """Where sound comes from, and how it is cut into utterances and recognised."""
+    """Where sound comes from, how it is cut into utterances and recognised, and who speaks."""
 
     audio_source: str = Field(
         "microphone",
@@ -34,6 +34,9 @@ class SpeechSettings(SettingsGroup):
         min_length=1,
         description="A hub name or folder. A larger model hears better and answers later.",
     )
+    speech_language: Literal["auto", "en", "it", "de", "es", "fr", "zh"] = Field(
+        "auto", description="The language that people speak. `auto` chooses for each utterance."
+    )
     voice_threshold: float = Field(
         0.5, gt=0, lt=1, description="Higher ignores more noise and misses more quiet speech."
     )
@@ -54,3 +57,9 @@ class SpeechSettings(SettingsGroup):
         8.0, ge=0, description="How long after the wake word it need not be said again."
     )
     speaker_name: str = Field("", description="Who is at the microphone. Empty: anonymous.")
+    speak_replies: bool = Field(
+        False, description="The speech node reads `say` aloud. It needs `espeak-ng`."
+    )
+    loudspeaker: str = Field(
+        "", description="Part of the output device's name. Empty: the system's default."
+    )

@@ -10,13 +10,11 @@ from ref_memory_ros.grounding.dialogue.belief import NOBODY, Belief
 from ref_memory_ros.grounding.dialogue.link_network import shipped_links
 from ref_memory_ros.grounding.dialogue.mention_pairs import Moment, Remark, make_remark
 from ref_memory_ros.grounding.dialogue.message_log import Entry
-from ref_memory_ros.grounding.scores.spatial import share_a_picture
 from ref_memory_ros.grounding.scores.within_kind import contrast
 from ref_memory_ros.grounding.taught_names import name_overrides
 from ref_memory_ros.grounding.text_embeddings import TextVectors
 from ref_memory_ros.grounding.types import Request, Scores
 from ref_memory_ros.language.references.cues import describing_words, read_cues
-from ref_memory_ros.language.references.relations import parse_description
 from ref_memory_ros.language.transcript import Excerpt
 
 ANY_KIND = "one"
@@ -87,7 +85,7 @@ class BeliefUpdater:
             or overrides.taught.any()
             or overrides.denied.any()
             or self._recalls_older_name(terms, scores)
-            or _says_where(request)
+            or scores.is_placed
         ):
             return np.asarray(np.log(scores.probabilities + 1e-12))
         if not terms:
@@ -111,8 +109,3 @@ class BeliefUpdater:
             for each in scores.evidence
             if each.recalled and each.recalled not in held
         )
-
-
-def _says_where(request: Request) -> bool:
-    places = [each.place for each in request.candidates]
-    return share_a_picture(places) and not parse_description(request.mention.phrase).is_plain

@@ -1,6 +1,6 @@
 """A command that can still be corrected or answered, and which objects remain in the running."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from ref_memory_ros.grounding.types import Answer
@@ -22,6 +22,9 @@ class Command:
         time_s: When it was said, by the session's clock.
         object_id: The object that it is taken to mean now; None while that is open.
         rejected: The IDs of the objects that someone has said it does not mean.
+        choices: The object IDs that the last question about it named, in that order.
+        carried_id: If the command is about a destination, the object that is to go there.
+        lesson: An earlier command whose words, the robot has asked, may mean this one's object.
     """
 
     text: str
@@ -31,6 +34,14 @@ class Command:
     time_s: float
     object_id: int | None
     rejected: set[int] = field(default_factory=set)
+    choices: Sequence[int] = ()
+    carried_id: int | None = None
+    lesson: "Command | None" = None
+
+    @property
+    def words(self) -> str:
+        """The speaker's own words for the object."""
+        return self.intent.destination if self.carried_id else self.intent.mention
 
     def in_the_running(self, in_view: Collection[int]) -> list[int]:
         """Those of the object IDs `in_view` that it may well have meant, likeliest first."""
@@ -39,11 +50,13 @@ class Command:
         if not ranking or self.answer.status == "not_found":
             return []
         looks = {each: why.visual for each, why in self.answer.evidence.items()}
+        alike = {each for each, own in looks.items() if own >= max(looks.values()) - _ALIKE}
         return [
             each
             for each, chance in ranking
             if chance >= self.answer.ranking[0][1] / 10
-            or (not self.answer.doubts_identity and looks[each] >= max(looks.values()) - _ALIKE)
+            or each in self.answer.by_side.values()
+            or (each in alike and not self.answer.doubts_identity)
         ]
 
     def offered(self, in_view: Collection[int]) -> list[int]:

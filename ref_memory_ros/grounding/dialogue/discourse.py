@@ -1,7 +1,7 @@
 """Resolves mentions in the light of the dialogue around them.
 
-A marked span is resolved by the belief. A whole command goes to the ranker as it is, and is only
-noted here, so that it waits for no further model.
+A marked span is resolved by the belief. A whole command goes to the ranker first, and to the belief
+only if that leaves it open and there has been talk since the last, so most wait for no more models.
 """
 
 from collections.abc import Callable, Sequence
@@ -160,8 +160,28 @@ class Discourse:
                 request = replace(request, focus=Focus(only, entry.time_s))
         scores = self._ranker().rank(request)
         ids = [each.id for each in request.candidates]
+        if unread and self._talk_may_settle(request, scores):
+            return self._rank_after_talk(request, entry, scores, self._overhear(unread, request))
         self._ranked = _Ranked(entry, self._updater.command(entry, ids))
         return scores if is_clear else replace(scores, must_ask=True)
+
+    def _talk_may_settle(self, request: Request, scores: Scores) -> bool:
+        """Whether a description of things that a camera sees fits several of them."""
+        is_seen = all(each.colours is not None for each in request.candidates)
+        is_open = scores.probabilities.max() < self._settings.act_probability <= scores.presence
+        return is_seen and bool(is_open) and not (request.mention.is_pronoun or scores.by_side)
+
+    def _rank_after_talk(
+        self, request: Request, entry: Entry, scores: Scores, talked_of: set[int | None]
+    ) -> Scores:
+        """The belief's scores. Only words such as "the blue one" may act on them, unasked."""
+        ids, text = [each.id for each in request.candidates], entry.line.text
+        self._updater.move_to(entry, ids)
+        remark = self._updater.remark(Excerpt((), entry.line, (0, len(text))), self._encoders())
+        weights = self._updater.belief.weigh(remark, ids, np.log(scores.probabilities + 1e-12))
+        self._ranked, chances = _Ranked(entry, remark), marginal(weights)
+        is_clear = needs_context(text) and talked_of == {ids[int(np.argmax(chances))]}
+        return replace(scores, probabilities=chances, must_ask=scores.must_ask or not is_clear)
 
     def _rank_span(
         self, request: Request, entry: Entry, span: Span, unread: Sequence[Entry]

@@ -1,7 +1,9 @@
 """Where a dialogue stands: what "it", "the last command" and "continue" refer to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.types import SeenObject
@@ -9,7 +11,8 @@ from ref_memory_ros.grounding.dialogue.command import Command
 from ref_memory_ros.grounding.types import Answer, Focus
 from ref_memory_ros.language.intent import Intent
 
-_MAX_COMMANDS = 1000
+T = TypeVar("T")
+_MAX_COMMANDS = _MOST_SPEAKERS = 1000
 
 
 @dataclass(frozen=True)
@@ -22,20 +25,23 @@ class ArmRequest:
 
 
 class DialogueState:
-    """The focus, the commands and the arm's last request of one session.
-
-    The *focus* is the object that "it" means. The *latest* command is the one that a follow-up such
-    as "no, the blue one" is about.
+    """All that the next utterance depends on, apart from the memory. A session has one.
 
     Args:
-        timeout_s: After how many seconds the focus, the latest command and a stopped request lapse.
-        is_facing: Whether speakers face the camera, so that their left is its right. It is kept as
-            an attribute.
+        timeout_s: After so long, what "it", "the last command" and "continue" refer to lapses.
+        is_facing: Whether speakers face the camera, so that their left is its right. With None,
+            that is learned for each speaker.
         clock: Gives the time in seconds.
     """
 
-    def __init__(self, timeout_s: float, is_facing: bool, clock: Callable[[], float]) -> None:
-        self._timeout_s, self.is_facing, self._clock = timeout_s, is_facing, clock
+    def __init__(
+        self, timeout_s: float, is_facing: bool | None, clock: Callable[[], float]
+    ) -> None:
+        self._timeout_s, self._is_facing, self._clock = timeout_s, is_facing, clock
+        self._sides: dict[str, bool] = {}
+        self._languages: dict[str, str] = {}
+        self._steps: tuple[Intent, ...] = ()
+        self._steps_s, self._steps_speaker, self._is_step_taken = 0.0, "", False
         self._focus: Focus | None = None
         self._previous: tuple[Mention, Focus | None] | None = None
         self._commands: dict[int, Command] = {}
@@ -46,6 +52,65 @@ class DialogueState:
     def age_s(self, time_s: float) -> float:
         """How many seconds ago a time of the session's clock was."""
         return self._clock() - time_s
+
+    def side_of(self, speaker: str) -> bool | None:
+        """Whether a speaker faces the camera; None while that is not known."""
+        return self._sides.get(speaker.casefold(), self._is_facing)
+
+    def learn_side(self, speaker: str, is_facing: bool) -> None:
+        """A correction has shown on which side of the table a speaker is."""
+        _remember(self._sides, speaker, is_facing)
+
+    @contextmanager
+    def in_the_robots_words(self) -> Iterator[None]:
+        """Meanwhile a speaker whose side is not known has the camera's, as the robot's words do."""
+        before, self._is_facing = self._is_facing, bool(self._is_facing)
+        try:
+            yield
+        finally:
+            self._is_facing = before
+
+    def language_of(self, speaker: str) -> str:
+        """The code of the language that a speaker last used; at first English."""
+        return self._languages.get(speaker.casefold(), "en")
+
+    def note_language(self, speaker: str, language: str) -> None:
+        """A speaker has used this language. An empty code changes nothing."""
+        if language:
+            _remember(self._languages, speaker, language)
+
+    def forget_speaker(self, speaker: str | None) -> None:
+        """Drop all that is held of a speaker or, with None, of all, and whatever is under way."""
+        self._last = self._previous = self._under_way = self._stopped = None
+        self.queue_steps((), "")
+        self._commands = {
+            key: replace(each, lesson=None)
+            for key, each in self._commands.items()
+            if speaker is not None and each.speaker.casefold() != speaker.casefold()
+        }
+        for known in (self._sides, self._languages):
+            for each in list(known) if speaker is None else [speaker.casefold()]:
+                known.pop(each, None)
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether a sequence has objects left, which "next" asks for."""
+        return bool(self._steps) and self._is_recent(self._steps_s)
+
+    def queue_steps(
+        self, steps: tuple[Intent, ...], speaker: str, before_others: bool = False
+    ) -> None:
+        """Keep the rest of a speaker's sequence, in place of any other or, if asked, before it."""
+        self._steps, self._steps_s = steps + self._steps * before_others, self._clock()
+        self._steps_speaker, self._is_step_taken = speaker, False
+
+    def next_step(self) -> tuple[Intent, str] | None:
+        """Take the next request of a sequence and its speaker, if an arm went for the last."""
+        if not (self.has_steps and self._is_step_taken):
+            return None
+        step = self._steps[0]
+        self.queue_steps(self._steps[1:], self._steps_speaker)
+        return step, self._steps_speaker
 
     def focus_for(self, mention: Mention) -> Focus | None:
         """The focus that `mention` is said in, if it is recent.
@@ -101,6 +166,7 @@ class DialogueState:
     def note_request(self, request: ArmRequest | None) -> None:
         """Note that an arm has been asked to do this or, with None, to halt."""
         self._under_way = (request, self._clock()) if request else None
+        self._is_step_taken = request is not None and (self._is_step_taken or bool(request.target))
         self._stopped = None
 
     def note_other_turn(self) -> None:
@@ -119,3 +185,9 @@ class DialogueState:
 
     def _is_recent(self, time_s: float) -> bool:
         return self.age_s(time_s) <= self._timeout_s
+
+
+def _remember(by_speaker: dict[str, T], speaker: str, value: T) -> None:
+    by_speaker[speaker.casefold()] = value
+    if len(by_speaker) > _MOST_SPEAKERS:
+        del by_speaker[next(iter(by_speaker))]

@@ -18,6 +18,7 @@ from ref_memory_ros.grounding.scores.glossary_words import (
     COLOURS,
     NOUNS,
     THINGS,
+    WIDER_WORDS,
     print_of,
 )
 from ref_memory_ros.grounding.text_embeddings import TextVectors
@@ -39,10 +40,14 @@ _COLOUR_REACH = -1.5, 1.0
 """How far a colour word may lower and raise the score for the kind, in logits."""
 _SAYS_KIND, _SAYS_COLOUR = 0.7, 0.7
 _NOUN_WORDS = [
-    frozenset(map(singular, words(f"{noun} {ALSO_CALLED.get(noun, '')}"))) for noun in NOUNS
+    frozenset(
+        map(singular, words(f"{noun} {ALSO_CALLED.get(noun, '')} {WIDER_WORDS.get(noun, '')}"))
+    )
+    for noun in NOUNS
 ]
 _SAME_COLOUR = {"gray": "grey", "clear": "transparent", "violet": "purple", "metal": "silver"}
-_OPENING = re.compile(r"^(?:(?:the|an?|my|our|this|that|some|\w+'s) )+")
+_OPENING = re.compile(r"^(?:(?:the|an?|my|our|this|that|some|(?:some|any)?thing|\w+'s) )+")
+_FURTHER_WORDS = re.compile(r"(?<=\w)(?:,| (?:with|for|that(?:'s)?|which|i|you|we)) ")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +88,17 @@ class Glossary:
         for part, rows in self.features(phrase, looks, captions).items():
             gain, shift = _ON_REAL_TABLES[part]
             chances *= expit(gain * self.calibrations[part](rows) + shift)
+        head = _FURTHER_WORDS.split(phrase, 1)[0]
+        if head != phrase and not split_print(phrase)[1] and _names_a_noun(head):
+            # "The mouse that's plugged into the laptop" is a mouse, however well a laptop fits.
+            return np.minimum(chances, self.chances(head, looks, captions))
         return chances
 
     def features(self, phrase: str, looks: Looks, captions: TextVectors) -> dict[str, Floats]:
         """The calibrations' input, things x features, for each of `PARTS` that `phrase` has."""
         thing, printed = split_print(phrase)
         said = {_SAME_COLOUR.get(word, word) for word in parse_mention(thing or "it").content}
+        said -= {"something", "anything"}
         colours = said.intersection(COLOURS) - ({"orange"} if thing.endswith("orange") else set())
         as_nouns = _SCALE * looks.embeddings @ self.nouns.T
         rivals, found = logsumexp(as_nouns, axis=1), {}
@@ -143,6 +153,11 @@ class Glossary:
         for part, calibration in self.calibrations.items():
             tensors |= calibration.tensors(part)
         save_file(tensors, path)
+
+
+def _names_a_noun(phrase: str) -> bool:
+    said = parse_mention(phrase).content - {*COLOURS, "something", "anything"}
+    return bool(said) and any(said <= each for each in _NOUN_WORDS)
 
 
 @cache

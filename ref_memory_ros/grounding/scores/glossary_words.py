@@ -45,6 +45,42 @@ ALSO_CALLED = {
     "tin of food": "can",
 }
 """Other words that are true of these nouns."""
+_BY_WIDER_WORD = {
+    "fruit": "apple, banana, orange, lemon, lime, pear, peach, plum, kiwi, mango, grapes, "
+    "strawberry, melon, pineapple",
+    "vegetable veg veggie": "tomato, carrot, cucumber, bell pepper, broccoli, onion, potato, corn",
+    "drink beverage": "water bottle, wine bottle, soda can, milk carton, juice carton",
+    "soda pop fizzy soft": "soda can",
+    "snack chips": "bag of crisps, tube of crisps",
+    "tin": "can, soda can",
+    "dish": "bowl, plate",
+    "tumbler": "drinking glass",
+    "cutlery utensil": "spoon, fork, knife, chopsticks, spatula, ladle, whisk",
+    "tool": "hammer, screwdriver, wrench, pliers, drill, saw, clamp, tape measure",
+    "spanner": "wrench",
+    "torch": "flashlight",
+    "biro ballpoint": "pen",
+    "highlighter felt tip": "marker",
+    "textbook novel paperback": "book",
+    "notepad": "notebook",
+    "mobile cellphone smartphone": "phone",
+    "screen display": "monitor",
+    "computer": "laptop",
+    "biscuit": "cookie",
+    "candy": "sweets, chocolate bar",
+    "spectacles": "glasses",
+    "read": "book, magazine",
+    "write draw": "pen, pencil, marker, crayon",
+    "cut slice": "scissors, knife",
+    "stir": "spoon, whisk",
+    "staple": "stapler",
+    "wipe": "sponge, cloth, towel, napkin, paper roll",
+}
+WIDER_WORDS = {
+    noun: " ".join(key for key, nouns in _BY_WIDER_WORD.items() if noun in _listed(nouns))
+    for noun in THINGS
+}
+"""For each thing, the model-written synonyms, classes and purposes by which people ask for it."""
 COLOURS = _listed(
     "red, orange, yellow, green, blue, purple, pink, brown, black, white, grey, silver, transparent"
 )

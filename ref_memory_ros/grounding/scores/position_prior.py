@@ -1,7 +1,7 @@
 """Where in the picture loose wording points: "at 3 o'clock", "half out of view", "main guy".
 
-The grammar in `language/references/relations.py` is exact and knows few wordings. This is the
-opposite: a linear map from a sentence embedding to a preference over a box's measures.
+The executor is exact, and knows only what the tagger has a label for. This is the opposite: a
+linear map from a sentence embedding to a preference over a box's measures.
 """
 
 from collections.abc import Sequence

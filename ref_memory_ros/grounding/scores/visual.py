@@ -1,16 +1,21 @@
 """How well a mention fits what each candidate looks like, and where it stands."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.types import Floats
+from ref_memory_ros.grounding.scores.arrangement import Arrangement
+from ref_memory_ros.grounding.scores.executor import Executor, Placement, Reading
+from ref_memory_ros.grounding.scores.geometry import Softness
 from ref_memory_ros.grounding.scores.glossary import Looks, shipped_glossary
 from ref_memory_ros.grounding.scores.patterns import has_pattern, without_pattern
-from ref_memory_ros.grounding.scores.spatial import Arrangement, share_a_picture
+from ref_memory_ros.grounding.scores.sides import IN_PLACE, from_either_side
+from ref_memory_ros.grounding.scores.spatial import share_a_picture
 from ref_memory_ros.grounding.scores.vocabulary import (
     Vocabulary,
     is_literal,
@@ -20,18 +25,15 @@ from ref_memory_ros.grounding.taught_names import name_overrides
 from ref_memory_ros.grounding.text_embeddings import TextVectors
 from ref_memory_ros.grounding.types import Candidate, Request
 from ref_memory_ros.language.references.mentions import parse_mention
-from ref_memory_ros.language.references.relations import Description, parse_description
+from ref_memory_ros.language.references.relations import Description
 
 # All in cosines. Each pair is the even point of a soft threshold, and its blur.
 _SAME_KIND = 0.025, 0.006  # A thing this far below the best match is of the kind asked for.
 _SAME_WORDS = 0.016, 0.004  # The same, for a shortfall in known kinds and colours.
+_SAME_COLOUR = 0.012, 0.003  # And in colour alone, where a box also shows its neighbours.
 _THERE = 0.03, 0.004  # With a greater shortfall than this, a thing is not what the words say.
 # A phrase that scores this far below a plain description of a thing is not about that thing.
 _NOT_THERE = 0.02
-# The least score at which something stands, beyond doubt, where a mention says.
-_IN_PLACE = 0.1
-# People name landmarks that they can see, so a poorer fit will do for one.
-_LANDMARK_THERE = 0.3
 # A thing that fits the words at these odds is as likely meant as something that is not there.
 _ABSENT_ODDS = 0.2
 
@@ -51,6 +53,9 @@ class Appearance:
         spatial: How well it stands where the mention says; None if that says no place.
         chances: The calibrated chance that `subject` fits it. None unless a camera has seen them
             all.
+        by_side: See `Scores.by_side`.
+        needs_side: Whether the answer depends on the speaker's side, which is not known.
+        doubt: The chance that the place was misread, so that any thing of those looks may be meant.
     """
 
     subject: Mention
@@ -62,6 +67,9 @@ class Appearance:
     presence: float
     spatial: Floats | None = None
     chances: Floats | None = None
+    by_side: Mapping[bool, int] = field(default_factory=dict)
+    needs_side: bool = False
+    doubt: float = 0.0
 
 
 class Vision:
@@ -72,34 +80,78 @@ class Vision:
     Args:
         captions: Embeds text beside pictures.
         vocabulary: The embedded everyday kinds, colours and patterns.
-        facing: Whether speakers face the camera, so that their left is its right.
+        softness: How loosely spatial words are taken.
     """
 
-    def __init__(self, captions: TextVectors, vocabulary: Vocabulary, facing: bool) -> None:
+    def __init__(self, captions: TextVectors, vocabulary: Vocabulary, softness: Softness) -> None:
         self._captions = captions
         self._vocabulary = vocabulary
-        self._facing = facing
+        self._softness = softness
 
-    def look(self, request: Request) -> Appearance:
-        """Split the mention into looks and place, and score each candidate for both."""
-        description = parse_description(request.mention.phrase)
+    def look(self, request: Request, description: Description) -> Appearance:
+        """Score each candidate for the looks and the place in the mention's `description`."""
         places = [candidate.place for candidate in request.candidates]
         arrangement = None
         if not description.is_plain and share_a_picture(places):
-            arrangement = Arrangement.of(places, self._facing)
+            arrangement = Arrangement.of(places)
         is_seen = all(candidate.colours is not None for candidate in request.candidates)
         scorer_type = _CameraScorer if is_seen else _DescriptionScorer
-        scorer = scorer_type(request, arrangement, self._captions, self._vocabulary)
-        head, spatial = scorer.place(description)
-        subject = request.mention if spatial is None else parse_mention(head, request.speaker)
-        presence = scorer.presence(head)
-        if spatial is not None:
-            presence *= min(spatial.max() / _IN_PLACE, 1.0)
-        cosines = scorer.cosines(head), scorer.detail_cosines(head)
-        fit = scorer.fits(head), scorer.shortfalls(head)
-        chances = scorer.chances(head) if isinstance(scorer, _CameraScorer) else None
-        pattern = scorer.has_pattern(head)
-        return Appearance(subject, *cosines, *fit, pattern, presence, spatial, chances)
+        scorer = scorer_type(request, description, self._captions, self._vocabulary)
+        if not (arrangement or is_seen or _is_everyday(description)):
+            phrase = description.phrase  # Talk about photos is loose.
+            description = Description(phrase, phrase, phrase)
+        workable = Executor(scorer, arrangement, self._softness, Reading()).workable(description)
+        head = _words_for_vision(description, workable, is_seen)
+        is_whole = head == request.mention.phrase and workable.is_plain
+        subject = request.mention if is_whole else parse_mention(head, request.speaker)
+        found = Appearance(
+            subject,
+            scorer.cosines(head),
+            scorer.detail_cosines(head),
+            scorer.fits(head),
+            scorer.shortfalls(head),
+            scorer.has_pattern(head),
+            scorer.presence(head),
+            chances=scorer.chances(head) if isinstance(scorer, _CameraScorer) else None,
+        )
+        if workable.is_plain:
+            return found
+
+        def place(reading: Reading) -> Placement:
+            return Executor(scorer, arrangement, self._softness, reading).choose(
+                workable, found.fits
+            )
+
+        # Nobody stands across the table from a photo, unless the settings say so.
+        is_facing = request.is_facing if is_seen else bool(request.is_facing)
+        sided = from_either_side(workable, place, is_facing)
+        return replace(
+            found,
+            presence=found.presence * min(sided.placement.truth / IN_PLACE, 1.0),
+            spatial=sided.placement.scores,
+            by_side=sided.by_side,
+            needs_side=sided.needs_side,
+            doubt=1 - (1 - sided.doubt) * description.sureness**self._softness.misread,
+        )
+
+
+def _is_everyday(description: Description) -> bool:
+    """Whether it only translates, or only rules out, everyday kinds and colours."""
+    if description.is_plain:
+        return description.head == description.phrase
+    others = [parse_mention(one.looks) for each in description.relations for one in each.anchors]
+    return all(each.content and is_literal(each) for each in others)
+
+
+def _words_for_vision(description: Description, workable: Description, is_seen: bool) -> str:
+    """The words for the looks or, where vision has to judge more than those, the whole phrase."""
+    is_everyday = is_literal(parse_mention(description.looks))
+    if description.is_plain:
+        return description.looks
+    is_complete = len(workable.relations) == len(description.relations)
+    if workable.is_plain or not (is_complete or (is_everyday and not is_seen)):
+        return description.phrase  # "The mug by the window".
+    return description.looks
 
 
 class _DescriptionScorer:
@@ -111,13 +163,13 @@ class _DescriptionScorer:
     def __init__(
         self,
         request: Request,
-        arrangement: Arrangement | None,
+        description: Description,
         captions: TextVectors,
         vocabulary: Vocabulary,
     ) -> None:
         self._candidates: Sequence[Candidate] = request.candidates
         self._speaker, self._phrase = request.speaker, request.mention.phrase
-        self._arrangement = arrangement
+        self._description = description
         self._captions = captions
         self._looks = np.array([candidate.looks for candidate in request.candidates])
         self._vocabulary = vocabulary
@@ -148,8 +200,11 @@ class _DescriptionScorer:
         """Each one's fit from 0 to 1, relative to the best, so that picture quality cancels out."""
         patterned = self.has_pattern(head)
         if patterned is not None or is_literal(parse_mention(head)):
-            shortfall = self.shortfalls(head).sum(1)
+            shortfalls = self.shortfalls(head)
+            shortfall, colour = shortfalls.sum(1), shortfalls[:, 1]
             fits = _below(shortfall - shortfall.min(), _SAME_WORDS)
+            if share_a_picture([each.place for each in self._candidates]):
+                fits *= _below(colour - colour[shortfall.argmin()], _SAME_COLOUR)
             return fits if patterned is None else fits * patterned
         cosines = self.cosines(head)
         return _below(cosines.max() - cosines, _SAME_KIND)
@@ -163,25 +218,19 @@ class _DescriptionScorer:
         cosines = self.cosines(head)
         return float((self._plain - cosines)[np.argmax(cosines)] < _NOT_THERE)
 
-    def place(self, description: Description) -> tuple[str, Floats | None]:
-        """The words that are left to vision, and what geometry makes of the rest."""
-        arrangement, head = self._arrangement, description.head
-        anchors = [self._referent(anchor) for anchor in description.anchors] if arrangement else []
-        found = [anchor for anchor in anchors if anchor is not None]
-        if len(found) < len(anchors):  # "The mug by the window": that is for vision to judge.
-            head, found = description.phrase, []
-        placed = arrangement is not None and bool(found or description.orders)
-        if not placed and description.excluded is None:
-            return description.phrase, None
-        scores = self.fits(head)
-        if description.excluded:
-            scores = scores * np.square(1 - self._excluded(description.excluded))
-        if arrangement and found and description.relation:
-            scores = arrangement.related(description.relation, found, scores)
-        if arrangement and description.orders:
-            members = scores / max(scores.max(), 0.1)
-            scores = arrangement.ordered(description.orders, description.rank, members)
-        return head, scores
+    def landmark_fits(self, head: str) -> Floats:
+        """Like `fits`, but words that the vocabulary cannot judge go to their best match."""
+        if is_literal(parse_mention(head)) or self.has_pattern(head) is not None:
+            return self.fits(head)
+        cosines = self.cosines(head)
+        return np.asarray(np.exp(150 * (cosines - cosines.max())))
+
+    def named(self, phrase: str) -> Floats | None:
+        """1 for each candidate that was taught this name. None if none was."""
+        if not any(each.history for each in self._candidates):
+            return None
+        taught = name_overrides(parse_mention(phrase, self._speaker), self._candidates).taught
+        return taught.astype(float) if taught.any() else None
 
     def _embedding(self, head: str) -> Floats:
         """Embed `head`. A literal part is judged by its shortfalls, so a rough blend will do."""
@@ -189,36 +238,6 @@ class _DescriptionScorer:
         if head != self._phrase and part.content and is_literal(part):
             return self._vocabulary.blend(part)
         return self._captions.of(head)
-
-    def _named(self, description: Description) -> Floats | None:
-        taught = name_overrides(
-            parse_mention(description.phrase, self._speaker), self._candidates
-        ).taught
-        return taught / taught.sum() if taught.any() else None
-
-    def _referent(self, description: Description) -> Floats | None:
-        """The chance that a landmark is each candidate; None if it seems to be none of them."""
-        if (named := self._named(description)) is not None:
-            return named
-        head, scores = self.place(description)
-        if self.presence(head) < _LANDMARK_THERE:
-            return None
-        if scores is None:
-            scores = self._landmark_scores(head)
-        return np.asarray(scores / max(scores.sum(), 1e-9))
-
-    def _landmark_scores(self, head: str) -> Floats:
-        is_known = is_literal(parse_mention(head)) or self.has_pattern(head) is not None
-        return self.fits(head) if is_known else np.asarray(softmax(150 * self.cosines(head)))
-
-    def _excluded(self, description: Description) -> Floats:
-        """How far each candidate is ruled out: "not the red one" rules out all that is red."""
-        if (named := self._named(description)) is not None:
-            return named
-        if not description.is_plain:
-            referent = self._referent(description)
-            return np.zeros(len(self._looks)) if referent is None else referent
-        return np.asarray(self.fits(description.head) * (self.presence(description.head) >= 0.5))
 
 
 class _CameraScorer(_DescriptionScorer):
@@ -229,12 +248,16 @@ class _CameraScorer(_DescriptionScorer):
 
         A landmark that geometry could not find stays in `head`, and must not pass for the thing.
         """
-        whole, description = self._chances(head), parse_description(head)
-        if description.anchors and description.head:
-            return np.minimum(whole, self._chances(description.head))
+        whole, said = self._chances(head), self._description
+        if head == said.phrase and said.relations and said.looks:
+            return np.minimum(whole, self._chances(said.looks))
         return whole
 
-    def _chances(self, head: str) -> Floats:
+    @cached_property
+    def _chances(self) -> Callable[[str], Floats]:
+        return cache(self._judge)
+
+    def _judge(self, head: str) -> Floats:
         looks = Looks(self._looks, np.array([each.colours for each in self._candidates]))
         if (patterned := self.has_pattern(head)) is None:
             return shipped_glossary().chances(head, looks, self._captions)
@@ -247,7 +270,7 @@ class _CameraScorer(_DescriptionScorer):
     def presence(self, head: str) -> float:
         return presence_of(self.chances(head))
 
-    def _landmark_scores(self, head: str) -> Floats:
+    def landmark_fits(self, head: str) -> Floats:
         return self.fits(head)
 
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from ref_memory_ros.core.errors import SettingsError
 from ref_memory_ros.core.settings.session import RuntimeSettings
 from ref_memory_ros.core.settings.speech import SpeechSettings
 from ref_memory_ros.models.engines.runtime import choose_runtime
@@ -25,7 +26,12 @@ def load_listener(settings: HearingSettings, names: Names = tuple) -> Listener:
 
     Raises:
         ModelError: A model cannot be loaded.
-        SettingsError: The wake word has no letters or digits.
+        SettingsError: The wake word has no letters or digits, or the model lacks the language.
     """
-    runtime = choose_runtime(settings)
-    return Listener(Silero(), _whisper(runtime, settings.whisper_model), settings, names)
+    whisper = _whisper(choose_runtime(settings), settings.whisper_model)
+    if settings.speech_language not in ("auto", "en") and not whisper.is_multilingual:
+        raise SettingsError(
+            f"Setting 'speech_language' is '{settings.speech_language}', but "
+            f"{settings.whisper_model} knows only English. Choose another 'whisper_model'."
+        )
+    return Listener(Silero(), whisper, settings, names)

@@ -16,10 +16,12 @@ from ref_memory_ros.benchmarks.grounding.hard_split import FitText
 from ref_memory_ros.benchmarks.grounding.paper_questions import Scorer
 from ref_memory_ros.benchmarks.grounding.vision_baseline import VisionRanker
 from ref_memory_ros.core.errors import InputError
+from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.grounding.text_embeddings import TextVectors
 from ref_memory_ros.grounding.types import Ranker
 from ref_memory_ros.grounding.weights import Weights, shipped_weights
 from ref_memory_ros.training.grounding.projection import fit_projection
+from ref_memory_ros.training.grounding.softness import SoftnessTrainer
 from ref_memory_ros.training.grounding.train import FusionTrainer, text_weights
 from ref_memory_ros.training.roy import files
 from ref_memory_ros.training.roy.baselines import BASELINES, by_similarity, cosine_of
@@ -76,10 +78,11 @@ class Methods:
     Args:
         models: The encoders.
         seed: Seeds the training and the folds.
+        settings: Those of the sessions in which spatial words are fitted. None gives the defaults.
     """
 
-    def __init__(self, models: CachedModels, seed: int) -> None:
-        self._models, self._seed = models, seed
+    def __init__(self, models: CachedModels, seed: int, settings: Settings | None = None) -> None:
+        self._models, self._seed, self._settings = models, seed, settings or Settings()
         self._paper = PaperTrainer(models, seed)
 
     def train(
@@ -102,6 +105,11 @@ class Methods:
         else:
             seen = {episode.id for episode in texts} | _ids(sets)
             files.save(self._paper.fit(name, texts, sets), output, name, seen)
+
+    def train_softness(self, weights: Weights, sets: Sequence[DataSet]) -> Weights:
+        """These weights, with the softness of spatial words fitted to `sets`."""
+        ranker_with = FusionTrainer(weights, self._models, self._seed).ranker
+        return SoftnessTrainer(weights, ranker_with, self._models, self._settings).fit(sets)
 
     def from_file(self, name: str, path: Path) -> Method:
         """The method `name` with the weights in `path`, which `weights_by_method` has accepted.
@@ -156,7 +164,17 @@ class Methods:
     def _ours(self, sets: Sequence[DataSet], folds: int | None) -> Method:
         weights = shipped_weights()
         trainer = FusionTrainer(weights, self._models, self._seed)
-        if folds is None and _is_unseen(sets, weights.fitted_on):
+        is_unseen = _is_unseen(sets, weights.fitted_on)
+        if is_unseen and not weights.softness_fitted_on.isdisjoint(_ids(sets)):
+            # Such episodes have few targets, whose places a fusion would learn.
+            spatial = SoftnessTrainer(weights, trainer.ranker, self._models, self._settings)
+            return cross_validated(
+                sets,
+                lambda rest: trainer.ranker(spatial.fit(rest)),
+                folds or DEFAULT_FOLDS,
+                self._seed,
+            )
+        if folds is None and is_unseen:
             fitting = "the shipped weights, fitted to none of these episodes"
             return fixed(trainer.ranker(weights), fitting)
         return cross_validated(

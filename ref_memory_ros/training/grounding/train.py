@@ -14,6 +14,7 @@ from ref_memory_ros.grounding.scores.patterns import embed_patterns
 from ref_memory_ros.grounding.scores.vocabulary import COLOUR_PROMPTS, KIND_PROMPTS, Vocabulary
 from ref_memory_ros.grounding.text_embeddings import TextVectors
 from ref_memory_ros.grounding.weights import Weights
+from ref_memory_ros.language.references.description_parser import DescriptionParser
 from ref_memory_ros.training.grounding.examples import FusionExample, record
 from ref_memory_ros.training.grounding.fusion import fit_fusion
 from ref_memory_ros.training.grounding.position_prior import fit_framing
@@ -45,6 +46,7 @@ class FusionTrainer:
     def __init__(self, start: Weights, models: ModelSet, seed: int) -> None:
         self._start, self._models, self._seed = start, models, seed
         self._texts = TextVectors(models.captions()), TextVectors(models.sentences())
+        self._parser = DescriptionParser(models.tagger("descriptions"))
         self._examples: dict[Episode, list[FusionExample]] = {}
 
     def fit(self, sets: Sequence[DataSet]) -> Weights:
@@ -61,4 +63,4 @@ class FusionTrainer:
 
     def ranker(self, weights: Weights) -> FusedRanker:
         """The default ranker with these weights and this trainer's text encoders."""
-        return FusedRanker(*self._texts, weights)
+        return FusedRanker(*self._texts, self._parser, weights)

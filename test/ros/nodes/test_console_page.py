@@ -18,12 +18,12 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from ref_memory_ros.core.pictures import to_jpeg
-from ref_memory_ros.language.grammar.requests import parse_intent
 from ref_memory_ros.msg import Object, Objects, Utterance
 from ref_memory_ros.ros.common.diagnostics import Diagnostics
 from ref_memory_ros.ros.common.topics import PREVIEW
 from ref_memory_ros.ros.nodes.console.node import ConsoleNode
 from ref_memory_ros.ros.nodes.grounding.node import GroundingNode
+from ref_memory_ros.session import Session
 from ref_memory_ros.srv import Correct
 
 browsers = pytest.importorskip("playwright.sync_api", reason="Playwright is in the dev extra")
@@ -170,4 +170,10 @@ def test_the_page_says_which_nodes_are_gone_and_how_old_the_picture_is(tmp_path)
         host.node.create_service(Correct, "correct", lambda _, response: response)
         host.node.create_subscription(Utterance, "utterance", lambda m: said.append(m.text), 10)
         visit(host, host.start(ConsoleNode).server.url, use)
-    assert [parse_intent(text).kind for text in said] == ["resume", "home", "release"]
+    with Session.open() as session:
+        intents = [session.read(text) for text in said]
+    assert [(each.kind, each.opens) for each in intents] == [
+        ("resume", False),
+        ("home", False),
+        ("release", True),
+    ]

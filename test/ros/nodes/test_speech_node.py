@@ -4,13 +4,17 @@ import soundfile
 from hosted import hosted
 from rcl_interfaces.msg import Log
 from ros_tools import Probe, Process, new_namespace
-from speaking import plain, silence, spoken
-from std_msgs.msg import Int16MultiArray, UInt8MultiArray
+from speaking import needs_espeak, plain, silence, spoken
+from std_msgs.msg import Int16MultiArray, String, UInt8MultiArray
 
-from ref_memory_ros.msg import Object, Objects, Utterance
+from ref_memory_ros.msg import Grounding, Object, Objects, Utterance
 from ref_memory_ros.ros.bringup.main import ros_context
 from ref_memory_ros.ros.bringup.processes import ros_arguments
 from ref_memory_ros.ros.nodes.speech.node import SpeechNode
+from ref_memory_ros.ros.nodes.speech.say_subscription import following_say
+from ref_memory_ros.speech.loudspeaker import Loudspeaker
+from ref_memory_ros.speech.own_voice import OwnVoice
+from ref_memory_ros.speech.synthesiser import synthesise
 from ref_memory_ros.srv import Ground
 
 NAMED = Objects(objects=[Object(id=1, names=["the jaxon box"])])
@@ -62,6 +66,41 @@ def test_sound_is_heard_in_the_publishers_type_and_where_it_puts_it(topic):
         listening(host).start(SpeechNode)
         host.send(topic, Int16MultiArray(data=pcm("Stop!").tolist()))
         assert plain(host.next("utterance").text) == "stop"
+
+
+def test_a_reply_that_another_program_speaks_is_not_obeyed(monkeypatch):
+    noted, expect = [], OwnVoice.expect
+    monkeypatch.setattr(OwnVoice, "expect", lambda *given: noted.append(expect(*given)))
+    with hosted(**SETTINGS, audio_source="topic") as host:
+        listening(host).start(SpeechNode)
+        host.send("audio", Int16MultiArray(data=[0]))
+        sound = np.concatenate([pcm("That is the red ball."), pcm("Stop!")]).tolist()
+        host.send("say", String(data="That is the red ball."))
+        host.until(lambda: noted)
+        host.send("audio", Int16MultiArray(data=sound))
+        assert plain(host.next("utterance").text) == "stop"
+
+
+@needs_espeak
+def test_a_line_is_spoken_in_the_language_of_the_latest_grounding(monkeypatch):
+    played = []
+    monkeypatch.setattr(Loudspeaker, "__init__", lambda *_: None)
+    monkeypatch.setattr(Loudspeaker, "play", lambda _, sound, cut: played.append(sound))
+    with hosted(**SETTINGS, audio_source="topic", speak_replies=True) as host:
+        node = host.start(SpeechNode)
+        host.send("grounding", Grounding(language="it"))
+        host.until(lambda: node._reader.language == "it")
+        host.send("say", String(data="Ho preso l'oggetto 3."))
+        host.until(lambda: played)
+    assert np.array_equal(played[0].samples, synthesise("Ho preso l'oggetto 3.", "it").samples)
+
+
+def test_listen_follows_what_the_robot_says():
+    lines = []
+    with hosted() as host, following_say(lines.append):
+        host.send("say", String(data="That is  the red ball."))
+        host.until(lambda: lines)
+    assert lines == ["That is the red ball."]
 
 
 def test_a_silent_source_is_named(monkeypatch):

@@ -12,6 +12,7 @@ from std_srvs.srv import Trigger
 
 from ref_memory_ros.action import Pick
 from ref_memory_ros.core.errors import RefMemoryError
+from ref_memory_ros.language.catalogue import catalogue
 from ref_memory_ros.manipulation.outcome import Stage
 
 _POLL_S = 0.05
@@ -32,6 +33,7 @@ class ArmClient:
 
     Attributes:
         is_unfinished: The last errand is under way, was halted or has failed.
+        words: The catalogue that outcomes are spoken from. The cause of a failure is in English.
     """
 
     def __init__(self, node: Node, speak: Callable[[str], None]) -> None:
@@ -45,7 +47,7 @@ class ArmClient:
         self._halts: list[Any] = []
         self._asked: tuple[int, int] | None = None
         self._held_for: int | None = None
-        self.is_unfinished = False
+        self.is_unfinished, self.words = False, catalogue()
 
     def halt(self) -> None:
         """End what the arm is doing, for whomever, and drop what has not begun."""
@@ -83,7 +85,7 @@ class ArmClient:
         """Have the arm finish the pick of this command, which was stopped with the object held."""
 
         def errand(halted: threading.Event) -> None:
-            self._move("resume", "go on", f"I have picked object {object_id}.", halted)
+            self._move("resume", "go on", self.words.say("picked", id=object_id), halted)
 
         self._start(errand, (command_id, object_id))
 
@@ -91,7 +93,7 @@ class ArmClient:
         """Have the arm put back anything that it holds, and park."""
 
         def errand(halted: threading.Event) -> None:
-            self._move("home", "go home", "The arm is home.", halted)
+            self._move("home", "go home", self.words.say("arm_home"), halted)
 
         self._start(errand, None)
 
@@ -103,7 +105,7 @@ class ArmClient:
         self, errand: Callable[[threading.Event], None], asked: tuple[int, int] | None
     ) -> None:
         if self._is_busy:
-            self._speak("The arm is busy. Wait for it, or stop it.")
+            self._speak(self.words.say("arm_busy"))
             return
         halted = self._halted = threading.Event()
         self._asked, self.is_unfinished = asked, True
@@ -155,16 +157,17 @@ class ArmClient:
         elif not is_refused and result.stage != Stage.PLAN.value:
             self._held_for = command_id
         if result.code != Pick.Result.OK:
-            raise RefMemoryError(f"I could not pick object {goal.object_id}. {result.message}")
-        self._speak(f"I have picked object {goal.object_id}.")
+            failure = self.words.say("not_picked", id=goal.object_id)
+            raise RefMemoryError(f"{failure} {result.message}")
+        self._speak(self.words.say("picked", id=goal.object_id))
 
     def _set_down(self, halted: threading.Event, or_open: bool = False) -> None:
         try:
-            self._move("put_down", "put it down", "I have put it down.", halted)
+            self._move("put_down", "put it down", self.words.say("put_down"), halted)
         except _NotHoldingError as error:
             self._held_for = None
             if or_open:
-                self._move("release", "open the gripper", "The gripper is open.", halted)
+                self._move("release", "open the gripper", self.words.say("gripper_open"), halted)
             else:
                 self._speak(str(error))
 

@@ -17,10 +17,10 @@ from std_srvs.srv import Trigger
 from ref_memory_ros.action import Pick
 from ref_memory_ros.conversation import Conversation, Reply
 from ref_memory_ros.conversation.stop_requests import stop_reply
-from ref_memory_ros.conversation.wording import STOCK
 from ref_memory_ros.core.errors import LimitError, MemoryFileError, RefMemoryError
 from ref_memory_ros.core.settings.nodes import GroundingNodeSettings
 from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.language.catalogue import catalogue
 from ref_memory_ros.language.intent import Intent
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.msg import Correction, Grounding, Tracks, Utterance
@@ -150,7 +150,8 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         )
 
     def _respond(self, text: str, speaker: str) -> Future[Grounding]:
-        if (stop := stop_reply(text, speaker)) is None:
+        language = self._session.dialogue.language_of(speaker) if self._session else "en"
+        if (stop := stop_reply(text, speaker, language)) is None:
             return self._take_turn(lambda talk: talk.respond(text, speaker))
         self.pause()
         if self._conversation:
@@ -195,8 +196,7 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
             age_s = self._track_input.picture_age_s
             reply = turn(self._conversation)
             if reply.target and not age_s <= self.settings.stale_after_s:
-                why = f"My picture of it is {age_s:.0f} s old, so I will leave it. Ask again."
-                reply = replace(reply, target=None, say=f"{reply.say} {why}")
+                reply = replace(reply, target=None).adding("old_picture", count=f"{age_s:.0f}")
             grounding = self._answer(reply, stops_before)
         except RefMemoryError as error:
             if isinstance(error, MemoryFileError | LimitError):
@@ -214,21 +214,25 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
                     reply = self._resumed(reply)
                 self._move(reply)
             elif reply.target:
-                reply = replace(reply, say=f"{reply.say} I was told to stop, so I will leave it.")
+                reply = reply.adding("told_to_stop")
             return self._report(reply)
 
     def _resumed(self, reply: Reply) -> Reply:
         """Only the arm knows whether it had finished, or holds what the camera cannot see."""
         if not self._arm.is_unfinished:
-            return Reply(reply.text, reply.speaker, Intent("resume"), STOCK["resume"])
+            nothing = Reply(reply.text, reply.speaker, Intent("resume"), language=reply.language)
+            return nothing.saying("nothing_to_continue")
         if reply.answer and reply.object_id and self._arm.can_resume(reply.answer.id):
             self._arm.resume(reply.answer.id, reply.object_id)
-            return replace(reply, target=None, say="All right.")
+            return replace(reply, target=None).saying("all_right")
         return reply
 
     def _move(self, reply: Reply) -> None:
         if reply.halts:
             self._arm.halt()
+        if not reply.moves:
+            return
+        self._arm.words = catalogue(reply.language)
         if reply.target and reply.target.solid:
             solid = solid_message(reply.target.solid)
             pose = PoseStamped(header=self._track_input.header, pose=solid.pose)

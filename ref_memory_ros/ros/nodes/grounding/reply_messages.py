@@ -18,6 +18,8 @@ def grounding_message(reply: Reply, header: Header) -> msg.Grounding:
         corrected=reply.corrected,
         halts=reply.halts,
         say=reply.say,
+        language=reply.language,
+        destination_id=reply.destination.id if reply.destination else 0,
     )
     if answer := reply.answer:
         message.id = answer.id

@@ -1,1 +1,0 @@
-"""The English patterns that say what an utterance asks for."""

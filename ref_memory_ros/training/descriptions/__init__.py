@@ -1,0 +1,1 @@
+"""Trains the tagger that reads descriptions, on phrases that are generated in six languages."""

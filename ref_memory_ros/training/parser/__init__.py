@@ -1,0 +1,1 @@
+"""Fits the tagger that reads utterances, on model-written and on public sentences."""
