@@ -14,9 +14,11 @@
   <depend>geometry_msgs</depend>
   <depend>std_msgs</depend>
 
-  <!-- Baxter's packages are left out: only an arm and the simulator need them, and rosdep lacks them. -->
+  <!-- Baxter's packages are left out: only Baxter needs them, and rosdep lacks them. -->
+  <!-- So is moveit_msgs: whoever wants collision objects has MoveIt. -->
   <!-- The Python libraries come from pip; see pyproject.toml. -->
   <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>control_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
@@ -26,9 +28,11 @@
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>shape_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>tf2_ros_py</exec_depend>
+  <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>vision_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 

@@ -10,7 +10,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from graphlib import TopologicalSorter
 from pathlib import Path
+from xml.etree import ElementTree
 
 from setuptools import Distribution, setup
 from setuptools.command.build_ext import build_ext
@@ -28,6 +31,25 @@ def wheels_prefix() -> Path | None:
     return Path(ament_package.__file__).parents[4]
 
 
+def build_stages() -> list[list[Path]]:
+    """The folders of this package and of compat/, in groups that need only earlier groups."""
+    manifests = {
+        file.parent: ElementTree.parse(file)
+        for file in (HERE / "package.xml", *sorted(HERE.glob("compat/*/package.xml")))
+    }
+    folders = {manifest.findtext("name"): folder for folder, manifest in manifests.items()}
+    order: TopologicalSorter[Path] = TopologicalSorter()
+    for folder, manifest in manifests.items():
+        needs = (each.text for each in manifest.findall("depend"))
+        order.add(folder, *(folders[name] for name in needs if name in folders))
+    order.prepare()
+    stages = []
+    while ready := order.get_ready():
+        stages.append(list(ready))
+        order.done(*ready)
+    return stages
+
+
 class WithMessages(Distribution):
     """A distribution that is specific to its platform wherever the messages are compiled."""
 
@@ -43,8 +65,10 @@ class BuildMessages(build_ext):
         """Build this package and those of compat/, and add their files to the wheel."""
         staged = Path(self.build_temp).resolve() / "ros"
         shutil.rmtree(staged, ignore_errors=True)
-        for source in (HERE, *(each.parent for each in HERE.glob("compat/*/package.xml"))):
-            self._cmake_install(source, staged)
+        # CMake and the generators use one core each, so packages are built side by side.
+        with ThreadPoolExecutor(min(4, len(os.sched_getaffinity(0)))) as pool:
+            for stage in build_stages():
+                list(pool.map(lambda source: self._cmake_install(source, staged), stage))
         skipped = shutil.ignore_patterns("__pycache__", "*.c", "*.egg-info")
         shutil.copytree(staged / "python", self.build_lib, ignore=skipped, dirs_exist_ok=True)
         self.distribution.data_files += [
@@ -54,7 +78,7 @@ class BuildMessages(build_ext):
         ]
 
     def _cmake_install(self, source: Path, staged: Path) -> None:
-        prefix = str(wheels_prefix())
+        prefix = os.pathsep.join([str(wheels_prefix()), str(staged)])
         environment = os.environ | {"AMENT_PREFIX_PATH": prefix, "CMAKE_PREFIX_PATH": prefix}
         options = {
             "BUILD_TESTING": "OFF",

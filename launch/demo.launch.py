@@ -1,4 +1,4 @@
-"""The simulated Baxter, the nodes and the console, apart from any real robot."""
+"""The simulated robot, the nodes and the console, apart from any real robot."""
 
 import os
 import tempfile
@@ -13,7 +13,8 @@ from ref_memory_ros.ros.bringup.config_files import config_file
 from ref_memory_ros.ros.robots.baxter_names import BASE_FRAME
 
 ARGUMENTS = [
-    ("arm", "left", "The arm that picks.", ["left", "right"]),
+    ("robot", "baxter", "The simulated robot.", ["baxter", "panda", "ur5"]),
+    ("arm", "left", "Baxter's arm that picks.", ["left", "right"]),
     ("objects", "", "A folder of scans. Empty: generated objects.", None),
     ("seed", "0", "Fixes where things stand.", None),
     ("memory_file", "", "The memory file. Empty: a new temporary one.", None),
@@ -29,7 +30,7 @@ def start(context: LaunchContext) -> list[object]:
     # Children get the context's environment, which need not be this process's.
     private = dict(os.environ)
     memory_file = given["memory_file"] or f"{tempfile.mkdtemp(prefix='ref_memory_')}/memory.db"
-    parameters = sandbox.simulated_parameters() | {
+    parameters = sandbox.simulated_parameters(given["robot"]) | {
         "use_sim_time": True,
         "side": given["arm"],
         "scans_folder": ParameterValue(given["objects"], value_type=str),

@@ -26,7 +26,7 @@ ARGUMENTS = [
     ("memory_file", "", "The memory file. Empty: as in the parameter file.", None),
     ("detector", "", "The detector. Empty: as in the parameter file.", None),
     ("target_frame", "", "The frame of every pose. Empty: as in the parameter file.", None),
-    ("arm", "none", "Baxter's arm that picks.", list(ARMS)),
+    ("arm", "none", "The arm that picks: a preset, Baxter's left or right, or custom.", list(ARMS)),
     ("console", "false", "Serve the web console.", SWITCH),
     ("use_sim_time", "false", "Follow /clock.", SWITCH),
     ("speech", "false", "Start the speech node.", SWITCH),

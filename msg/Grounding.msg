@@ -13,3 +13,4 @@ Candidate[] ranking  # Best first.
 string say           # The reply in words.
 string language      # Of the reply: en, it, de, es, fr or zh.
 uint64 destination_id  # For a place, the object to put it on, in or by; otherwise 0.
+string relation        # For a place: one of the constants of the Place action; otherwise empty.

@@ -35,6 +35,8 @@ ONE_THREAD = {
 # The longest files outside test/ros. Workers take these early, so that they all end together.
 LONGEST = (
     "test_pick_sequence.py",
+    "test_driver_contract.py",
+    "test_setting_down.py",
     "test_vision_training.py",
     "test_segmenter.py",
     "test_lasting_identity.py",

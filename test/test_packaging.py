@@ -66,3 +66,18 @@ def test_only_ros_imports_the_generated_messages():
         if any(re.match(r"ref_memory_ros\.(msg|srv|action)\b", n) for n in imported_names(path))
     }
     assert importers == {"ros"}
+
+
+def test_the_launch_files_import_no_library_from_pip():
+    """`ros2 launch` runs under the system's Python, outside the virtual environment."""
+    ours = {
+        name.rpartition(".")[0] if not name.endswith(".sandbox") else name
+        for path in (ROOT / "launch").glob("*.py")
+        for name in imported_names(path)
+        if name.startswith("ref_memory_ros")
+    }
+    code = "import sys; sys.modules.update(pydantic=None, numpy=None, mujoco=None); "
+    code += f"import {', '.join(ours)}; "
+    code += "ref_memory_ros.ros.bringup.sandbox.simulated_parameters('panda')"
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert ended.returncode == 0, ended.stderr

@@ -22,25 +22,27 @@ def demo(
     interactive: Annotated[
         bool, typer.Option("--interactive", help="Play no story; serve the console until Ctrl-C.")
     ] = False,
+    robot: Annotated[str, typer.Option(help="baxter, panda or ur5.")] = "baxter",
     objects: Scans = None,
     seed: Seed = 0,
     output: Annotated[Path, typer.Option(help="Where the animation goes.")] = Path("out/demo.gif"),
     detector: Detector = None,
     assignments: Assignments = None,
 ) -> None:
-    """A simulated Baxter learns from one person which mug is meant, and brings it to another."""
+    """A simulated robot learns from one person which mug is meant, and brings it to another."""
     if output.suffix.lower() not in (".gif", ".webp"):
         raise InputError(f"--output is {output}; it must end in .gif or .webp.")
     domain = sandbox.enter_private_domain()
     with tempfile.TemporaryDirectory() as folder:
-        values = sandbox.simulated_parameters() | {"memory_file": str(Path(folder, "memory.db"))}
-        values |= given_settings(
+        given = given_settings(
             assignments, scans_folder=objects, scene_seed=seed, detector=detector
         )
-        overrides = parse_settings(NodeSettings, values).model_dump(exclude_unset=True)
-        arguments = ros_arguments(
-            overrides=overrides | {"use_sim_time": True}, remappings=sandbox.simulated_remappings()
-        )
+        values = sandbox.simulated_parameters(str(given.get("robot", robot)))
+        values |= {"memory_file": str(Path(folder, "memory.db"))} | given
+        settings = parse_settings(NodeSettings, values).model_dump()
+        overrides = {name: settings[name] for name in values} | {"use_sim_time": True}
+        remappings = sandbox.simulated_remappings(settings)
+        arguments = ros_arguments(overrides=overrides, remappings=remappings)
         if interactive:
             typer.echo(f"The nodes are on localhost, in ROS_DOMAIN_ID={domain}.")
             with suppress(KeyboardInterrupt), running(sandbox.DEMO_NODES, arguments) as nodes:

@@ -12,12 +12,14 @@ from typing import Annotated
 import typer
 
 from ref_memory_ros.cli.options import Assignments, Detector, Namespace, given_settings
-from ref_memory_ros.cli.robot import Params, Preset, TargetFrame, UseSimTime
+from ref_memory_ros.cli.robot import ArmChoice, Params, Preset, TargetFrame, UseSimTime
 from ref_memory_ros.core.errors import ModelError
-from ref_memory_ros.core.settings.nodes import PerceptionNodeSettings
+from ref_memory_ros.core.settings.nodes import PerceptionNodeSettings, PickNodeSettings
 from ref_memory_ros.ros.bringup.config_files import config_file
 from ref_memory_ros.ros.bringup.main import missing_module, ros_context
-from ref_memory_ros.ros.bringup.parameter_file import check_options, read_parameters
+from ref_memory_ros.ros.bringup.node_choice import arm_parameters
+from ref_memory_ros.ros.bringup.option_check import check_options
+from ref_memory_ros.ros.bringup.parameter_file import read_parameters
 from ref_memory_ros.ros.bringup.processes import ros_arguments
 from ref_memory_ros.ros.common.camera_presets import remappings
 from ref_memory_ros.ros.common.parameters import own_settings
@@ -34,34 +36,42 @@ def doctor(
     depth_topic: str = "",
     camera_info_topic: str = "",
     target_frame: TargetFrame = None,
+    arm: ArmChoice = "none",
     namespace: Namespace = "",
     use_sim_time: UseSimTime = False,
-    timeout: Annotated[float, typer.Option(min=0.1, help="Seconds to wait for the camera.")] = 8,
+    timeout: Annotated[float, typer.Option(min=0.1, help="Seconds to wait for the robot.")] = 8,
     assignments: Assignments = None,
 ) -> None:
-    """Check the install, models, camera and transforms. Give it the options of `run`."""
+    """Check the install, models, camera, transforms and arm. Give it the options of `run`."""
     ros = _of_imports(
         "ROS", "ros.tools.doctor", "ros.common.lifecycle_node", "ros.common.conversions"
     )
     values = given_settings(assignments, detector=detector, target_frame=target_frame)
+    values = of_pick = values | arm_parameters(arm)
     if params or ros.verdict == "ok":  # The default file is installed with the messages.
         params = params.expanduser() if params else config_file("robot.yaml")
         check_options(params, namespace, values)
+        of_pick = read_parameters(params, namespace, "pick") | values
         values = read_parameters(params, namespace, "perception") | values
     settings = own_settings(PerceptionNodeSettings, values)
+    arm_settings = None if arm == "none" else own_settings(PickNodeSettings, of_pick)
     clock = {"use_sim_time": bool(values.get("use_sim_time")) or use_sim_time}
     camera_topics = remappings(camera, color_topic, depth_topic, camera_info_topic)
     arguments = ros_arguments(namespace, None, clock, camera_topics)
     logging.getLogger("ref_memory_ros").setLevel(logging.WARNING)
     verdicts = set()
-    for subject, verdict, text in _findings(ros, settings, arguments, timeout):
+    for subject, verdict, text in _findings(ros, settings, arm_settings, arguments, timeout):
         verdicts.add(verdict)
         typer.echo(f"{typer.style(f'{verdict:6}', fg=_COLOURS[verdict])}{subject}: {text}")
     raise typer.Exit(int("fault" in verdicts))
 
 
 def _findings(
-    ros: Finding, settings: PerceptionNodeSettings, arguments: list[str], timeout_s: float
+    ros: Finding,
+    settings: PerceptionNodeSettings,
+    arm: PickNodeSettings | None,
+    arguments: list[str],
+    timeout_s: float,
 ) -> Iterator[Finding]:
     libraries = _of_imports("libraries", "session", "perception.pipeline")
     yield libraries
@@ -72,7 +82,7 @@ def _findings(
         from ref_memory_ros.ros.tools.doctor import examine
 
         with ros_context(arguments):
-            yield from examine(settings, timeout_s)
+            yield from examine(settings, timeout_s, arm)
 
 
 def _of_imports(subject: str, *modules: str) -> Finding:

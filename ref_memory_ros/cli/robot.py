@@ -18,8 +18,8 @@ from ref_memory_ros.cli.options import (
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.ros.bringup.config_files import config_file
 from ref_memory_ros.ros.bringup.main import ros_context
-from ref_memory_ros.ros.bringup.node_choice import robot_nodes
-from ref_memory_ros.ros.bringup.parameter_file import check_options
+from ref_memory_ros.ros.bringup.node_choice import ARMS, robot_nodes
+from ref_memory_ros.ros.bringup.option_check import check_options
 from ref_memory_ros.ros.bringup.processes import ros_arguments, running, supervise
 from ref_memory_ros.ros.common.camera_presets import CAMERAS, camera_advice, remappings
 from ref_memory_ros.ros.common.topics import CLICKS
@@ -27,6 +27,7 @@ from ref_memory_ros.ros.common.topics import CLICKS
 Timeout = Annotated[float, typer.Option(min=0, help="Seconds to wait for the robot.")]
 Params = Annotated[Path | None, typer.Option(help="A ROS parameter file.")]
 Preset = Annotated[str, typer.Option(help=f"A topic preset: {', '.join(CAMERAS)}.")]
+ArmChoice = Annotated[str, typer.Option(help=f"The arm that picks: {', '.join(ARMS)}.")]
 TargetFrame = Annotated[str | None, typer.Option(help="The frame of every pose.")]
 UseSimTime = Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")]
 _LARGEST_ID = 2**63 - 1
@@ -42,7 +43,7 @@ def run(
     camera_info_topic: str = "",
     click_topic: Annotated[str, typer.Option(help="Give each robot its own.")] = CLICKS,
     target_frame: TargetFrame = None,
-    arm: Annotated[str, typer.Option(help="Baxter's arm that picks: left or right.")] = "none",
+    arm: ArmChoice = "none",
     console: Annotated[bool, typer.Option("--console", help="Serve the web console.")] = False,
     speech: Annotated[bool, typer.Option("--speech", help="Start the speech node.")] = False,
     namespace: Namespace = "",

@@ -6,9 +6,11 @@ import numpy as np
 
 from ref_memory_ros.conversation.follow_ups import FollowUps
 from ref_memory_ros.conversation.name_turns import about_names
+from ref_memory_ros.conversation.place_follow_ups import PlaceFollowUps
 from ref_memory_ros.conversation.queries import answer_query
 from ref_memory_ros.conversation.reply import Reply
 from ref_memory_ros.conversation.requests import Requests
+from ref_memory_ros.core.errors import UnknownIdError
 from ref_memory_ros.core.text import clean
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.dialogue.state import ArmRequest
@@ -47,6 +49,7 @@ class Conversation:
         self._session, self._state = session, session.dialogue
         self._requests = Requests(session)
         self._follow_ups = FollowUps(session, self._requests)
+        self._place_follow_ups = PlaceFollowUps(session, self._follow_ups, self._requests.placing)
 
     def warm_up(self) -> None:
         """Load now the models that the first utterances would otherwise wait for."""
@@ -86,6 +89,8 @@ class Conversation:
 
     def _dispatch(self, reply: Reply) -> Reply:
         intent = reply.intent
+        if about_the_place := self._place_follow_ups.respond(reply):
+            return about_the_place
         if intent.kind in ("decline", "reject") and (again := self._follow_ups.rule_out(reply)):
             return again
         match intent.kind:
@@ -101,7 +106,8 @@ class Conversation:
                 # "Forget the mug" may also mean "never mind the mug".
                 halts = intent.kind == "forget" and self._state.latest is not None
                 self._state.close_command()
-                return replace(about_names(self._session, self._requests, reply), halts=halts)
+                named = about_names(self._session, self._requests.finder, reply)
+                return replace(named, halts=halts)
             case "ask_view" | "ask_known" | "count" | "help":
                 return answer_query(self._session, reply)
             case "resume":
@@ -135,8 +141,37 @@ class Conversation:
             self._session.drop_focus()
             self._state.note_stop()
 
+    def note_held(self, object_id: int | None) -> None:
+        """Note which object the arm holds, or None. "Put it on the plate" then means that one."""
+        try:
+            self._state.held_id = (
+                object_id if object_id and self._session.traits(object_id) else None
+            )
+        except UnknownIdError:  # It has been forgotten since it was picked.
+            self._state.held_id = None
+
+    def note_placed(self, grounding_id: int) -> Reply | None:
+        """Note that the arm has put a thing in its place, and go on with any sequence.
+
+        Args:
+            grounding_id: The `id` of the answer in the reply that asked for it.
+
+        Returns:
+            The reply to the next step, which is grounded now. None if no step is left, or if a
+            stop or another request has come since.
+        """
+        self._state.held_id = None
+        if not self._state.note_done(grounding_id) or (step := self._state.next_step()) is None:
+            return None
+        intent, speaker = step
+        reply = Reply(intent.mention, speaker, intent, language=self._state.language_of(speaker))
+        with self._session.study_log.line(intent.kind) as line:
+            return self._record(self._requests.step(reply), line)
+
     def correct(self, object_id: int, grounding_id: int = 0, anew: bool = False) -> Reply:
         """Tell the robot which object a command should have meant.
+
+        In a request to place, that is the thing or the destination, whichever the object fits.
 
         Args:
             object_id: The object that was meant.
@@ -153,13 +188,15 @@ class Conversation:
             UnknownIdError: There is no such object, or no such command among the last 1,000.
         """
         with self._session.study_log.line("correct") as line:
-            return self._record(self._follow_ups.correct(object_id, grounding_id, anew), line)
+            placed = None if grounding_id else self._place_follow_ups.point_at(object_id)
+            reply = placed or self._follow_ups.correct(object_id, grounding_id, anew)
+            return self._record(reply, line)
 
     def click(self, point_m: Floats) -> Reply:
         """Correct the latest command to the object at a point.
 
         A thing there that perception missed is added first, also when there is no command to
-        correct.
+        correct. After "put it there", the point is the destination, and nothing is added.
 
         Args:
             point_m: (x, y, z) in metres, in the frame of the positions of `Session.in_view`.
@@ -173,13 +210,16 @@ class Conversation:
             LimitError: A thing has to be added, and the memory is full.
         """
         with self._session.study_log.line("click") as line:
+            if there := self._place_follow_ups.click(point_m):
+                return self._record(there, line)
             if (object_id := self._session.object_at(point_m)) is None:
                 object_id = self._session.add_missed(np.asarray(point_m).tolist())
                 if self._state.latest is None:
                     language = self._state.language_of("")
                     reply = Reply("", "", Intent("chat"), object_id=object_id, language=language)
                     return reply.saying("added", id=object_id).noted_in(line)
-            return self._record(self._follow_ups.correct(object_id, anew=True), line)
+            placed = self._place_follow_ups.point_at(object_id)
+            return self._record(placed or self._follow_ups.correct(object_id, anew=True), line)
 
     def _record(self, reply: Reply, line: LogLine) -> Reply:
         """Note in the dialogue's state what the reply asks of the arm, and fill in the log line."""

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from ref_memory_ros.conversation.finder import Finder
 from ref_memory_ros.conversation.reply import Reply
-from ref_memory_ros.conversation.requests import Requests
 from ref_memory_ros.conversation.wording import Wording
 from ref_memory_ros.session import Session
 
 
-def about_names(session: Session, requests: Requests, reply: Reply) -> Reply:
+def about_names(session: Session, finder: Finder, reply: Reply) -> Reply:
     """Carry out a `teach`, `forget` or `ask_name` intent, and give `reply` with what to say.
 
     If it is not clear which object in view is meant, nothing changes and the reply says so.
@@ -20,7 +20,7 @@ def about_names(session: Session, requests: Requests, reply: Reply) -> Reply:
     if intent.kind == "forget" and intent.name:
         return _forget(session, reply, intent.name, reply.speaker)
     if intent.object_id is None:
-        object_id = requests.ground(intent.reference, reply, session.candidates).object_id
+        object_id = finder.ground(intent.reference, reply, session.candidates).object_id
     else:
         object_id = intent.object_id if intent.object_id in session.candidates else None
     if object_id is None:

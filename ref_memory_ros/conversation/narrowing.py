@@ -1,14 +1,14 @@
 """Works out which object an answer to a question, or a spoken correction, means."""
 
+from ref_memory_ros.conversation.finder import Finder
 from ref_memory_ros.conversation.reply import Reply
-from ref_memory_ros.conversation.requests import Requests
 from ref_memory_ros.grounding.dialogue.command import Command
 from ref_memory_ros.grounding.scores.vocabulary import is_literal
 from ref_memory_ros.language.references.mentions import parse_mention
 from ref_memory_ros.session import Session
 
 
-def narrow(command: Command, session: Session, requests: Requests, reply: Reply) -> int | None:
+def narrow(command: Command, session: Session, finder: Finder, reply: Reply) -> int | None:
     """Work out which object a follow-up such as "the blue one" or "the left one" means.
 
     A place is read first among the objects that the command may have meant, and from the side that
@@ -18,7 +18,7 @@ def narrow(command: Command, session: Session, requests: Requests, reply: Reply)
     Args:
         command: The command that is followed up.
         session: Has the objects.
-        requests: Grounds the words.
+        finder: Grounds the words.
         reply: Has the follow-up's intent and speaker.
 
     Returns:
@@ -36,5 +36,5 @@ def narrow(command: Command, session: Session, requests: Requests, reply: Reply)
     else:
         pools = [running if len(running) > 1 else [], in_view]
     with session.dialogue.in_the_robots_words():
-        answers = (requests.ground(text, reply, pool) for pool in pools if pool)
+        answers = (finder.ground(text, reply, pool) for pool in pools if pool)
         return next((answer.object_id for answer in answers if answer.object_id), None)

@@ -1,12 +1,16 @@
 """What comes of one turn."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
-from ref_memory_ros.core.types import SeenObject
+from ref_memory_ros.core.types import Floats, SeenObject
 from ref_memory_ros.grounding.types import Answer
 from ref_memory_ros.language.catalogue import catalogue
 from ref_memory_ros.language.intent import Intent
 from ref_memory_ros.memory.study_log import LogLine
+
+PlaceRelation = Literal["", "on", "in", "by", "at", "free", "person"]
+"""The relations of the Place action."""
 
 
 @dataclass(frozen=True)
@@ -23,11 +27,14 @@ class Reply:
         object_id: The object that was grounded, or that a correction chose. None if there is none.
         corrected: Whether a correction or a confirmation chose `object_id`.
         target: The object to take. It is set only if one was asked for, the robot is sure which,
-            and it is in view with a 3D position.
+            and it is in view with a 3D position, or `is_held`.
         halts: Whether whatever the arm is doing for an earlier command should end.
         resumes: Whether it asks again for what a stop cut short.
         places: Whether the object is to be put somewhere. An arm that cannot do that must leave it.
         destination: The object to put it on, in or by, if one was named and found.
+        relation: Where the target is to go. It is empty until all that an arm needs is known.
+        point_m: With the relation `at`, the point, in the frame of the positions.
+        is_held: Whether the arm holds the object to place already, so that it may have no position.
         language: The code of the language that `say` is in.
     """
 
@@ -43,13 +50,16 @@ class Reply:
     resumes: bool = False
     places: bool = False
     destination: SeenObject | None = None
+    relation: PlaceRelation = ""
+    point_m: Floats | None = None
+    is_held: bool = False
     language: str = "en"
 
     @property
     def moves(self) -> bool:
-        """Whether it asks an arm to fetch a target, to release what it holds or to go home."""
-        fetches = self.target is not None and not self.places
-        return fetches or self.intent.kind in ("release", "home")
+        """Whether it asks an arm to fetch or place a target, to let go or to go home."""
+        takes = self.target is not None and (bool(self.relation) or not self.places)
+        return takes or self.intent.kind in ("release", "home")
 
     def saying(self, key: str, **fields: object) -> "Reply":
         """This reply, saying the sentence with this key in its language's catalogue."""

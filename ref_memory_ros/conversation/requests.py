@@ -2,95 +2,77 @@
 
 from dataclasses import replace
 
+from ref_memory_ros.conversation.finder import Finder
+from ref_memory_ros.conversation.placing import Placing
 from ref_memory_ros.conversation.reply import Reply
 from ref_memory_ros.conversation.wording import Wording
-from ref_memory_ros.core.types import SeenObject
-from ref_memory_ros.grounding.dialogue.command import Command
-from ref_memory_ros.grounding.scores.vocabulary import is_generic
+from ref_memory_ros.grounding.dialogue.command import Command, Placement
 from ref_memory_ros.grounding.types import Answer
+from ref_memory_ros.language.destination_words import hands_over, says_other
 from ref_memory_ros.language.intent import Intent
-from ref_memory_ros.language.lexicon import in_english
-from ref_memory_ros.language.references.mentions import parse_mention
+from ref_memory_ros.language.references.cues import points_back
 from ref_memory_ros.session import Session
 
 
 class Requests:
-    """Grounds the requests of the dialogue in `session`, and words the replies to them."""
+    """Grounds the requests of the dialogue in `session`, and words the replies to them.
+
+    A method that is given a `placement` changes that one's thing, and keeps its destination.
+
+    Attributes:
+        finder: Grounds words.
+        placing: Finds destinations.
+    """
 
     def __init__(self, session: Session) -> None:
         self._session, self._state = session, session.dialogue
+        self.finder = Finder(session)
+        self.placing = Placing(session, self.finder)
 
-    def start(self, reply: Reply) -> Reply:
-        """Take up a new request. The rest of a sequence waits until "next" is said."""
-        if reply.intent.besides and reply.intent.kind != "locate":
-            self._state.close_command()
-            return reply.saying("cannot_do_all", words=reply.intent.besides)
-        self._state.queue_steps(
-            reply.intent.then if reply.intent.kind != "locate" else (), reply.speaker
-        )
-        return self.step(reply)
-
-    def step(self, reply: Reply) -> Reply:
-        """Ground the one object, or the several alike, that the reply's intent asks for."""
+    def start(self, reply: Reply, placement: Placement | None = None) -> Reply:
+        """Take up a new request. The rest of a sequence waits for its turn."""
         intent = reply.intent
+        if intent.kind != "locate" and (words := _beyond_the_arm(intent)):
+            self._state.close_command()
+            return reply.saying("cannot_do_all", words=words)
+        if intent.kind != "locate":
+            self._state.note_request(None)  # "Continue" no longer means the request before it.
+        self._state.queue_steps(intent.then if intent.kind != "locate" else (), reply.speaker)
+        return self.step(reply, placement)
+
+    def step(self, reply: Reply, placement: Placement | None = None) -> Reply:
+        """Ground the one object, or the several alike, that the reply's intent asks for."""
+        intent, held_id = reply.intent, self._state.held_id
         if intent.object_id is not None:
-            return self.for_object(reply, intent.object_id)
-        if intent.quantity != "the" and (fitting := self._for_any_that_fit(reply)):
+            return self.for_object(reply, intent.object_id, placement)
+        if held_id and points_back(intent.reference) and not says_other(intent.mention):
+            if intent.kind == "fetch" and hands_over(reply.text):
+                reply = replace(reply, intent=intent.going(Intent("place", spot="person")))
+            if reply.intent.kind == "place":
+                return self.for_object(reply, held_id, placement)
+        if intent.quantity != "the" and (fitting := self._for_any_that_fit(reply, placement)):
             return fitting
         is_lesson = intent.kind != "locate" and intent.quantity == "the"
-        answer = self.ground(intent.reference, reply, self._session.candidates, learn=is_lesson)
-        command = self._state.open_command(reply.text, reply.speaker, intent, answer)
-        return self._answered(replace(reply, answer=answer), command)
+        answer = self.finder.ground(intent.reference, reply, self._among(intent), learn=is_lesson)
+        return self._answered(reply, answer, placement)
 
-    def for_object(self, reply: Reply, object_id: int) -> Reply:
+    def for_object(self, reply: Reply, object_id: int, placement: Placement | None = None) -> Reply:
         """Make the reply's intent a command for an object that is known. Nothing is learned."""
-        if object_id not in self._session.candidates:
+        if object_id not in self._among(reply.intent):
             self._state.close_command()
             return reply.saying("no_such_number", id=object_id)
-        answer = self.point_at(object_id, reply.speaker)
-        command = self._state.open_command(reply.text, reply.speaker, reply.intent, answer)
-        return self._answered(replace(reply, answer=answer), command)
-
-    def point_at(self, object_id: int, speaker: str) -> Answer:
-        """Make an object what "it" means, and give the answer to that word."""
-        self._session.drop_focus()
-        self._state.focus_on(object_id)
-        return self._session.ground("it", speaker, [object_id], learn=False)
-
-    def ground(self, text: str, reply: Reply, among: list[int], learn: bool = False) -> Answer:
-        """Ground words of the reply's speaker, who may use a name from another language."""
-        session = self._session
-        translation = session.translation(text, reply.speaker, reply.language)
-        if translation and translation.is_sure:
-            return session.ground(translation.name, reply.speaker, among, learn=learn)
-        if translation is None or is_generic(parse_mention(in_english(text, reply.language))):
-            return session.ground(text, reply.speaker, among, learn=learn)
-        # The object whose name the words may translate is offered, and a "yes" teaches them.
-        answer = session.ground(text, reply.speaker, among, learn=False)
-        bearers = [each for each in among if translation.name in session.names(each)]
-        if not bearers or answer.object_id in bearers:
-            return answer
-        session.drop_focus()
-        others = [(each, chance / 20) for each, chance in answer.ranking if each != bearers[0]]
-        ranking = [(bearers[0], 1 - sum(chance for _, chance in others)), *others]
-        return replace(answer, status="ambiguous", ranking=ranking, doubts_identity=True)
-
-    def ask(self, reply: Reply, command: Command) -> Reply:
-        """Ask which object `command` means, and note the choices in the order they are named."""
-        answer, wording = command.answer, Wording(self._session, reply)
-        command.choices = offered = command.offered(self._session.candidates)
-        if answer.doubts_identity and offered:
-            return replace(reply, say=wording.doubt(command.words, offered))
-        sides = [each for each in answer.by_side.values() if each in offered]
-        if len(sides) == 2:
-            command.choices = sides
-            return replace(reply, say=wording.side_question(sides))
-        return replace(reply, say=wording.question(offered))
+        return self._answered(reply, self.finder.point_at(object_id, reply.speaker), placement)
 
     def with_object(self, reply: Reply, command: Command, object_id: int) -> Reply:
         """Complete a reply now that the object of `command` is known."""
+        if placement := command.placement:
+            placement.adopt(command)
+            if placement.thing.object_id is None:
+                self._state.reopen_command(placement.thing.answer)
+                return self.finder.unsettled(replace(reply, object_id=None), placement.thing)
+            return self.placing.complete(reply, placement)
         reply, wording = replace(reply, object_id=object_id), Wording(self._session, reply)
-        words, seen = wording.words, self._seen(command.carried_id or object_id)
+        words, seen = wording.words, self.finder.seen(object_id)
         if seen is None:
             return reply.saying("gone")
         found = words.say("found", thing=wording.described(seen))
@@ -98,20 +80,24 @@ class Requests:
             return replace(reply, say=found)
         if seen.solid is None:
             return reply.saying("no_position", thing=wording.described(seen))
-        if command.intent.places:
-            return self._with_destination(replace(reply, say=found, places=True), command, seen)
         more = words.say("more_to_come") if self._state.has_steps else ""
         return replace(reply, say=words.sentences(found, more), target=seen)
 
-    def _answered(self, reply: Reply, command: Command) -> Reply:
-        if command.object_id is not None:
-            return self.with_object(reply, command, command.object_id)
-        if command.answer.status == "ambiguous":
-            return self.ask(reply, command)
-        wording = Wording(self._session, reply)
-        return replace(reply, say=wording.absence(command.words, command.answer))
+    def _among(self, intent: Intent) -> list[int]:
+        """What is held can be placed, even while the hand hides it."""
+        ids, held_id = self._session.candidates, self._state.held_id
+        return [*ids, held_id] if intent.kind == "place" and held_id and held_id not in ids else ids
 
-    def _for_any_that_fit(self, reply: Reply) -> Reply | None:
+    def _answered(self, reply: Reply, answer: Answer, placement: Placement | None) -> Reply:
+        reply = replace(reply, answer=answer)
+        command = self._state.open_command(reply.text, reply.speaker, reply.intent, answer)
+        if reply.intent.kind == "place":
+            (placement or Placement(command, reply.intent)).adopt(command)
+        if command.object_id is None:
+            return self.finder.unsettled(reply, command)
+        return self.with_object(reply, command, command.object_id)
+
+    def _for_any_that_fit(self, reply: Reply, placement: Placement | None) -> Reply | None:
         """The reply to "a bowl", "both mugs" or "three pens". None if nothing plainly fits."""
         intent, quantity = reply.intent, reply.intent.quantity
         match = self._session.match(intent.reference, reply.speaker, reply.language)
@@ -130,37 +116,19 @@ class Requests:
         if intent.kind != "locate":
             steps = (replace(intent, object_id=each, then=()) for each in rest)
             self._state.queue_steps(tuple(steps), reply.speaker, before_others=True)
-        return self.for_object(reply, first)
-
-    def _with_destination(self, reply: Reply, command: Command, thing: SeenObject) -> Reply:
-        """Find where `thing` is to go. If that is not clear, the open question is about that."""
-        intent, wording, place_id = command.intent, Wording(self._session, reply), None
-        words, refusal = wording.words, wording.words.say("cannot_place")
-        if command.carried_id:
-            place_id = command.object_id
-        elif intent.destination:
-            others = [each for each in self._session.candidates if each != thing.id]
-            answer = self.ground(intent.destination, reply, others)
-            self._state.focus_on(thing.id)
-            if (place_id := answer.object_id) is None:
-                about = self._state.open_command(command.text, command.speaker, intent, answer)
-                about.carried_id = thing.id
-                unclear = self._answered(replace(reply, answer=answer, object_id=None), about)
-                return replace(unclear, say=words.sentences(reply.say, refusal, unclear.say))
-        place = self._seen(place_id)
-        where = words.say("destination", thing=wording.described(place)) if place else ""
-        # A program that knows nothing of destinations would take the target of a fetch.
-        target = thing if intent.kind == "place" else None
-        say = words.sentences(reply.say, where, refusal)
-        return replace(reply, say=say, object_id=thing.id, target=target, destination=place)
-
-    def _seen(self, object_id: int | None) -> SeenObject | None:
-        return next((each for each in self._session.in_view if each.id == object_id), None)
+        return self.for_object(reply, first, placement)
 
 
 def as_request(follow_up: Intent, first: Intent | None) -> Intent:
     """The request that "no, the plate" makes after `first`: the same, of another object."""
-    if first is None or follow_up.destination:
-        return replace(follow_up, kind="fetch", is_bare=False)
-    where = {"relation": first.relation, "destination": first.destination}
-    return replace(follow_up, kind=first.kind, is_bare=False, **where)  # type: ignore[arg-type]
+    request = replace(follow_up, kind=first.kind if first else "fetch", is_bare=False)
+    if follow_up.destination:
+        places = follow_up.is_instead or request.kind == "place"
+        return replace(request, kind="place" if places else "fetch")
+    return request.going(first) if first and first.kind == "place" else request
+
+
+def _beyond_the_arm(intent: Intent) -> str:
+    """The words for what no arm here can do, such as "the kitchen" to bring a thing to."""
+    errands = (it for it in (intent, *intent.then) if it.kind == "fetch" and it.spot != "person")
+    return intent.besides or next((it.destination for it in errands if it.destination), "")

@@ -1,80 +1,63 @@
-"""Every option of the grasp, the pick sequence and the Baxter driver."""
+"""Every option of picking and placing."""
 
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ref_memory_ros.core.settings.base import SettingsGroup
+from ref_memory_ros.core.settings.arm import DriverSettings, numbers_from_text
+from ref_memory_ros.core.settings.arm_presets import BAXTER_CELL
 
-Side = Literal["left", "right"]
 _Coordinate = Annotated[float, Field(ge=-3.0, le=3.0)]
+_Point = Annotated[tuple[_Coordinate, _Coordinate, _Coordinate], BeforeValidator(numbers_from_text)]
 
 
-def _from_text(point: object) -> object:
-    """A command line gives a point as "[0.3, -0.7, 0]"."""
-    return point.strip("[]() ").split(",") if isinstance(point, str) else point
+class PickSettings(DriverSettings):
+    """The robot, and the sequences that it runs. Points are in `base_frame`.
 
-
-_Point = Annotated[tuple[_Coordinate, _Coordinate, _Coordinate], BeforeValidator(_from_text)]
-
-
-class SideSettings(SettingsGroup):
-    """Which arm picks. The simulator stands things in its reach."""
-
-    side: Side = Field(default="left", description="The arm that picks.")
-
-
-class PickSettings(SideSettings):
-    """The gripper, the grasp, the pick sequence and the driver. Points are in the base frame.
-
-    The defaults suit Baxter's electric gripper with extended narrow fingers in slot 4.
+    The defaults suit Baxter's electric gripper with extended narrow fingers in slot 4. Choosing
+    another `robot` changes them.
     """
 
     after_lift: Literal["hold", "hand_over", "put_down"] = Field(
         default="hold", description="Keep the object up, carry it to a person, or put it back."
     )
     hand_over_position_m: _Point = Field(
-        default=(0.75, 0.0, 0.2), description="Where the fingertips offer the object."
+        default=BAXTER_CELL["hand_over_position_m"],
+        description="Where the fingertips offer the object.",
     )
     workspace_min_m: _Point = Field(
-        default=(0.3, -0.7, -0.3),
+        default=BAXTER_CELL["workspace_min_m"],
         description="Low corner of the box that the fingertips' goals stay in. Set z to the table.",
     )
     workspace_max_m: _Point = Field(
-        default=(1.0, 0.7, 0.45), description="High corner of that box."
+        default=BAXTER_CELL["workspace_max_m"], description="High corner of that box."
     )
 
-    gripper_closed_m: float = Field(
-        default=0.0535, ge=0.0, le=0.3, description="Gap between the pads when fully closed."
-    )
-    gripper_open_m: float = Field(
-        default=0.0951, gt=0.0, le=0.3, description="Gap between the pads when fully open."
-    )
-    finger_thickness_m: float = Field(
-        default=0.015, gt=0.0, le=0.05, description="A finger's size along the closing direction."
-    )
-    finger_width_m: float = Field(
-        default=0.016, gt=0.0, le=0.1, description="A finger's size across the closing direction."
-    )
-    finger_length_m: float = Field(
-        default=0.095, ge=0.03, le=0.3, description="Free length from the fingertips to the palm."
-    )
-    palm_radius_m: float = Field(
-        default=0.06, gt=0.0, le=0.2, description="Radius of all that is above the fingers."
-    )
-    grip_force_percent: float = Field(
-        default=75.0, gt=0.0, le=100.0, description="Higher holds heavy things and dents soft ones."
-    )
-
-    table_clearance_m: float = Field(
-        default=0.006, ge=0.0, le=0.05, description="The fingertips stay this far above the table."
-    )
     approach_height_m: float = Field(
         default=0.1,
         ge=0.03,
         le=0.4,
-        description="The hand travels this far above the tallest object. Higher hides less of the"
-        " target from the camera and costs reach.",
+        description="The hand waits this far from the target while the camera looks again. Farther"
+        " hides less of the target.",
+    )
+    clearance_m: float = Field(
+        default=0.03,
+        ge=0.01,
+        le=0.1,
+        description="The gap that a travelling arm, and what it holds, keep from all that is seen.",
+    )
+    halt_distance_m: float = Field(
+        default=0.2,
+        ge=0.08,
+        le=1.0,
+        description="The arm halts when something new, such as a hand, is seen this near to it.",
+    )
+    body_margin_m: float = Field(
+        default=0.04,
+        ge=0.01,
+        le=0.07,
+        description="Depth readings this near to the robot's URDF shape are the robot itself."
+        " Raise it for cables or a rough calibration.",
     )
     lift_height_m: float = Field(
         default=0.15, ge=0.02, le=0.4, description="How far the object is lifted."
@@ -105,41 +88,8 @@ class PickSettings(SideSettings):
         default=1, ge=0, le=5, description="Further tries after a missed grasp, each after a look."
     )
 
-    speed_ratio: float = Field(
-        default=0.5, ge=0.05, le=1.0, description="Share of Baxter's top joint speeds to allow."
-    )
-    command_rate_hz: float = Field(
-        default=50.0, ge=20.0, le=500.0, description="How often joint commands are sent."
-    )
-    command_timeout_s: float = Field(
-        default=0.2, ge=0.1, le=1.0, description="Baxter halts when commands stop for this long."
-    )
-    joint_tolerance_rad: float = Field(
-        default=0.015, gt=0.0, le=0.2, description="A move ends when every joint is this near."
-    )
-    max_lag_rad: float = Field(
-        default=0.35,
-        gt=0.0,
-        le=1.5,
-        description="A joint this far behind its command is taken as obstructed: the arm halts.",
-    )
-    settle_timeout_s: float = Field(
-        default=5.0,
-        gt=0.0,
-        le=60.0,
-        description="Time allowed for a move to settle, the gripper to act or a first message.",
-    )
-    silence_timeout_s: float = Field(
-        default=0.5, gt=0.0, le=10.0, description="The arm halts when a state topic is this old."
-    )
-
     @model_validator(mode="after")
     def _check_ranges(self) -> "PickSettings":
-        if self.gripper_open_m <= self.gripper_closed_m:
-            raise ValueError(
-                f"gripper_open_m ({self.gripper_open_m}) must exceed"
-                f" gripper_closed_m ({self.gripper_closed_m})"
-            )
         low, high = self.workspace_min_m, self.workspace_max_m
         if any(a >= b for a, b in zip(low, high, strict=True)):
             raise ValueError(f"workspace_min_m {low} must be below workspace_max_m {high}")

@@ -75,7 +75,7 @@ class Box3D:
         center_m: The centre (x, y, z), in whichever frame the holder of the box names.
         size_m: The extent along the box's own x, y and z.
         rotation: 3x3, whose columns are the box's axes.
-        points_m: An N x 3 sample of the visible surface, for choosing a grasp.
+        points_m: An N x 3 sample of the visible surface and a round thing's back, for grasping.
     """
 
     center_m: Floats

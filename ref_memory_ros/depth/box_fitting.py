@@ -30,7 +30,8 @@ def locate_standing(points_m: Floats, base_m: float, plane: Plane, cloud: PointC
     points_m = _without_strays(scattered(points_m, FITTED_POINTS))
     local = plane.local_m(points_m)
     top_m = max(_top_m(local[:, 2]), base_m + MIN_SIZE_M)
-    footprint = np.concatenate([local, _far_side(local, top_m, plane, cloud)])[:, :2]
+    back = _far_side(local, top_m, plane, cloud)
+    footprint = np.concatenate([local, back])[:, :2]
 
     angle = math.radians(cv2.minAreaRect(footprint.astype(np.float32))[2])
     along = np.array([math.cos(angle), math.sin(angle)])
@@ -47,7 +48,9 @@ def locate_standing(points_m: Floats, base_m: float, plane: Plane, cloud: PointC
         plane.in_camera_m(turn @ (low + high) / 2),
         np.maximum(high - low + (cell_m, cell_m, 0), MIN_SIZE_M),
         plane.axes @ turn,
-        scattered(points_m, SURFACE_POINTS).astype(np.float64),
+        scattered(np.vstack([points_m, plane.in_camera_m(back)]), SURFACE_POINTS).astype(
+            np.float64
+        ),
     )
 
 

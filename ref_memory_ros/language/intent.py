@@ -1,6 +1,6 @@
 """What an utterance asks for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Kind = Literal[
@@ -30,6 +30,8 @@ Kind = Literal[
     "chat",
 ]
 Relation = Literal["", "on", "in", "by", "to"]
+Spot = Literal["", "at", "free", "person"]
+"""A destination that is no object: where a click shows, any free spot, or the speaker's hand."""
 Quantity = Literal["the", "any", "both", "all"] | int
 """Which of the things that fit are wanted. A number asks for any so many of them."""
 
@@ -50,6 +52,8 @@ class Intent:
         choice: Which of a question's choices is meant: 0 for the first, and -1 for the last.
         relation: Whether the object is to go on, in, by or to `destination`.
         destination: The words for where the object is to go; empty if there are none.
+        spot: What the destination is, if it is no object.
+        direction: Words such as "behind" that say more of the destination than an arm can follow.
         then: A reading for each further object of a sequence.
         besides: The words for a part of the request that no arm here can do.
         language: The language's two-letter code; empty if the words do not show which it is.
@@ -69,6 +73,8 @@ class Intent:
     choice: int | None = None
     relation: Relation = ""
     destination: str = ""
+    spot: Spot = ""
+    direction: str = ""
     then: tuple["Intent", ...] = ()
     besides: str = ""
     language: str = ""
@@ -77,7 +83,13 @@ class Intent:
     opens: bool = False
     refusal: Literal["", "not_sure", "too_long", "other_language"] = ""
 
-    @property
-    def places(self) -> bool:
-        """Whether the object is to be put somewhere, and not just picked up or handed over."""
-        return self.kind == "place" or bool(self.destination)
+    def going(self, where: "Intent") -> "Intent":
+        """A request to put this one's object where `where` puts its own."""
+        return replace(
+            self,
+            kind="place",
+            relation=where.relation,
+            destination=where.destination,
+            spot=where.spot,
+            direction=where.direction,
+        )

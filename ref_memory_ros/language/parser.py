@@ -12,6 +12,7 @@ from typing import Any, cast
 from ref_memory_ros.core.tagging import TextTagger
 from ref_memory_ros.core.text import clean, words
 from ref_memory_ros.language.catalogue import catalogue
+from ref_memory_ros.language.destination_words import with_spots, without_lead
 from ref_memory_ros.language.intent import Intent, Kind
 from ref_memory_ros.language.slots import Slots
 from ref_memory_ros.language.stop_words import forbids, negates, stop_language
@@ -33,7 +34,7 @@ _MOVES = (
     ("confirm", "resume"),
     ("home",),
 )
-_SURE, _SURE_OF_LANGUAGE = 0.7, 0.85
+_SURE, _SURE_WITH_NO_VERB, _SURE_OF_LANGUAGE = 0.7, 0.8, 0.85
 _NEEDS_AN_OBJECT = ("fetch", "place", "locate", "correct", "teach", "forget", "ask_name")
 _MAY_HIDE_A_NAME = (
     "fetch",
@@ -46,6 +47,8 @@ _MAY_HIDE_A_NAME = (
     "unsupported",
 )
 _SOUND_NOTE = re.compile(r"\[[^\]]{4,}\]")
+_LETTER = r"(?![\x00-\u024f])\w"
+_OTHER_SCRIPT = re.compile(rf"[\x00-\u024f]{{6,}} ((?:{_LETTER})+(?: (?:{_LETTER})+)*)")
 _OWNER = re.compile(r"^(?:the|my|\w+'s) ")
 
 
@@ -71,7 +74,11 @@ class CommandParser:
             return Intent("stop", language=language)
         if len(text) > LONGEST_REQUEST or not words(text):
             return Intent("chat", refusal="too_long" if words(text) else "")
-        intent = self._read(text)
+        intent = self._with_other_script(text) or self._read(text)
+        if intent.kind == "correct" and intent.destination:
+            # To fetch the thing of "no, put the can on the box" would do half of it.
+            places = self._read(without_lead(text) or text).kind == "place"
+            intent = replace(intent, is_instead=intent.is_instead or places)
         if intent.kind in _MAY_HIDE_A_NAME:
             for name in (_OWNER.sub("", each) for each in names):
                 if name not in intent.mention.lower() and (named := self._with_name(text, name)):
@@ -83,6 +90,11 @@ class CommandParser:
         chances = self._tagger.tag(text).of_text("language")
         return max(chances, key=chances.__getitem__)
 
+    def _with_other_script(self, text: str) -> Intent | None:
+        """The reading of a sentence in Latin letters that goes on to a name in others."""
+        found = _OTHER_SCRIPT.match(text)
+        return self._with_name(text, found[1]) if found else None
+
     def _with_name(self, text: str, name: str) -> Intent | None:
         """The request that `text` makes if an everyday noun stands in for the name in it."""
         found = re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", text, re.IGNORECASE)
@@ -92,13 +104,16 @@ class CommandParser:
         noun = catalogue(self.language_of(f"{before} {after}".strip() or "the")).noun_phrase(
             "spatula", has_article=False
         )
-        intent = self._read(before + noun + after)
-        if intent.kind in ("chat", "unsupported") or noun not in intent.mention:
-            return None
-        mention, reference = (
-            each.replace(noun, found[0]) for each in (intent.mention, intent.reference)
-        )
-        return replace(intent, mention=mention, reference=reference, language="")
+        # With no word before it, a new name would run on from the words for its object.
+        for stand_in in (noun, f"my {noun}"):
+            intent = self._read(before + stand_in + after)
+            slots = intent.mention, intent.reference, intent.name
+            is_kept = stand_in in (intent.name if intent.kind == "teach" else intent.mention)
+            if is_kept and intent.kind not in ("chat", "unsupported"):
+                mention, reference, taught = (it.replace(stand_in, found[0]) for it in slots)
+                intent = replace(intent, mention=mention, reference=reference, name=taught)
+                return replace(intent, language="") if stand_in == noun or taught else None
+        return None
 
     def _read(self, text: str) -> Intent:
         tagging = self._tagger.tag(text)
@@ -106,7 +121,7 @@ class CommandParser:
         label, likeliest = (max(each, key=each.__getitem__) for each in (chances, languages))
         language = likeliest if languages[likeliest] >= _SURE_OF_LANGUAGE else ""
         shares = [sum(map(chances.__getitem__, each)) for each in _MOVES if label in each]
-        if shares and max(shares) < _SURE:
+        if shares and max(shares) < (_SURE_WITH_NO_VERB if label == "bare" else _SURE):
             return Intent("chat", language=language, refusal="not_sure")
         intent = Intent(**_FINER_LABELS.get(label, {"kind": cast(Kind, label)}))
         if intent.choice is not None and negates(text):
@@ -129,6 +144,7 @@ class CommandParser:
             intent = replace(intent, kind="locate")
         if intent.kind == "release" and intent.destination:
             intent = replace(intent, kind="place")  # Letting go where it is would do half of it.
+        intent = with_spots(intent, text)
         if intent.kind in _NEEDS_AN_OBJECT and not intent.mention:
             return replace(intent, mention="it", reference="it")
         return intent

@@ -1,5 +1,6 @@
 """Gathers the words that the tagger has given roles into the objects and places of an intent."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
@@ -117,7 +118,8 @@ class Slots:
         return left if words(left) else self._words(span)
 
     def _number(self, text: str) -> int | None:
-        digits = "".join(filter(str.isdecimal, text))
+        # In "object 2 on object 3" the two may share a span, and they are not 23.
+        digits = re.search(r"\d+", re.sub(r"(?<=\d)[,. ](?=\d)", "", text))
         numbers = catalogue(self._language).numbers
         # In Chinese a measure word follows the number.
-        return int(digits) if digits else numbers.get(text.lower()) or numbers.get(text[:-1])
+        return int(digits[0]) if digits else numbers.get(text.lower()) or numbers.get(text[:-1])

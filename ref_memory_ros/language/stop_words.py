@@ -54,10 +54,13 @@ _OBJECTION = re.compile(
     r"\W*(?:(?:no|nope|not|don'?t|wait|non|nein|nee|nicht|aspetta|warte|espera|attends)\b|[不别別])"
 )
 _PROHIBITION = re.compile(
-    r"(?<!why )\b(?:do ?n'?t|do not)\b(?! mind| worry| forget)|\bnever\b(?! ?mind)|\bmustn'?t\b"
+    # The "not" of "do not" may be mistyped.
+    r"(?<!why )\b(?:do ?n'?t|do (?!now)(?:n\w{1,2}|\w?ot|ont|otn|n\wot|no\wt|not\w))\b"
+    r"(?! mind| worry| forget)|\bnever\b(?! ?mind)|\bmustn'?t\b"
     r"|\b(?:you|must|better) not\b|\bno need\b|^\W*non \w+[aei]r(?:e|l[oaie]|mi)\b|\bnicht\W*$"
     r"|^\W*ne \w+ pas\b|^\W*no (?:me )?(?:cojas|tomes|agarres|toques|traigas|des)\b|^[别別]|^不要"
 )
+_THANKS = re.compile(r"\b(?:thanks?|grazie|danke|gracias|merci)\b|谢")
 _FILLER = r"(?:no|non|nein|oh|hey|ok|robot(?:er)?|please|bitte|p[eo]r favore?|ya|now|s'il .+ plaît)"
 
 
@@ -88,6 +91,11 @@ def is_stop(text: str) -> bool:
 def is_objection(text: str) -> bool:
     """Whether `text` opens with a word such as "no", which halts an arm whatever follows it."""
     return bool(_OBJECTION.match(text.lower()))
+
+
+def thanks(text: str) -> bool:
+    """Whether `text` is like "no thanks", which does not say that the robot chose wrongly."""
+    return bool(_THANKS.search(text.lower()))
 
 
 def forbids(text: str) -> bool:

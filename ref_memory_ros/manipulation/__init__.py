@@ -1,1 +1,1 @@
-"""Choosing a grasp, the pick sequence and the Baxter driver. Poses are in the arm's base frame."""
+"""Grasps, motion planning, picking, placing and the arms' drivers, in the arm's base frame."""

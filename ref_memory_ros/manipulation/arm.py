@@ -1,28 +1,40 @@
-"""What the pick sequence needs from a robot. Implement `Arm` to pick with another one."""
+"""What picking and placing need from a robot. Implement `Arm` to use another one."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy.interpolate import CubicHermiteSpline
+
+from ref_memory_ros.core.types import Floats
 
 Cancelled = Callable[[], bool]
-"""Polled during every wait; True ends it with `PickCode.CANCELLED`."""
+"""Polled during every wait; True ends it with `PickCode.CANCELLED`. It may raise `PickError`."""
 
 
-class HandPose(NamedTuple):
-    """The point between the fingertips of a hand that points down, in the base frame."""
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """A timed path of the joints that `arm_joints` names. It starts and ends at rest.
 
-    x_m: float
-    y_m: float
-    z_m: float
-    yaw_rad: float
-    """The direction in which the fingers close. Half a turn more is the same grasp."""
+    Attributes:
+        times_s: N rising times, from 0.
+        angles_rad: N x joints. The first row is where the arm is.
+        speeds_rad_s: N x joints.
+    """
 
-    def at_height(self, z_m: float) -> "HandPose":
-        """The pose straight above or below."""
-        return self._replace(z_m=z_m)
+    times_s: Floats
+    angles_rad: Floats
+    speeds_rad_s: Floats
+
+    def interpolant(self) -> Callable[[float], Floats]:
+        """Give the function from a time to the angles. It holds the ends outside `times_s`."""
+        spline = CubicHermiteSpline(self.times_s, self.angles_rad, self.speeds_rad_s)
+        return lambda time_s: np.asarray(spline(min(max(time_s, 0), self.times_s[-1])))
 
 
 class Clock(Protocol):
-    """The time base of sightings and of robot states."""
+    """The time base of sightings, scans and robot states."""
 
     def now_s(self) -> float:
         """The present time, in seconds."""
@@ -32,34 +44,33 @@ class Clock(Protocol):
 
 
 class Arm(Protocol):
-    """An arm with a parallel gripper, whose poses are in its base frame.
+    """An arm with a parallel gripper. It needs no kinematics: every path comes to it planned.
 
-    Calls block. One that fails, or whose `cancelled` returns True, halts and raises `PickError`.
+    Calls block. One that fails, or whose `cancelled` returns True or raises, halts the arm and
+    raises `PickError`. Only `urdf`, `joint_positions` and `holding` must return at once, since the
+    pick node's own thread calls them too, even before `prepare`.
     """
 
     def prepare(self, cancelled: Cancelled) -> None:
         """Make ready to move, without letting go of anything."""
 
-    def check(self) -> None:
-        """Raise `PickError` if the robot is stopped, disabled or silent."""
+    def urdf(self) -> str:
+        """The robot's description, with its collision shapes."""
 
-    def pose(self) -> HandPose:
-        """Where the hand is."""
+    def joint_positions(self) -> Mapping[str, float]:
+        """Where the arm's joints, and any others of the robot, are now, by name.
+
+        It raises `PickError` if the robot is stopped, disabled or silent.
+        """
 
     def holding(self) -> bool:
         """Whether the gripper last reported an object. Never raises."""
 
-    def check_path(self, poses: Sequence[HandPose]) -> None:
-        """Raise `PickError` unless the hand can go straight through these poses. Nothing moves."""
-
-    def move(self, pose: HandPose, speed_m_s: float, cancelled: Cancelled) -> None:
-        """Take the hand to `pose` in a straight line, at a mean speed of at most `speed_m_s`."""
-
-    def park(self, cancelled: Cancelled) -> None:
-        """Go from above the objects to a pose out of the camera's view."""
+    def follow(self, trajectory: Trajectory, cancelled: Cancelled) -> None:
+        """Move along the trajectory, and return once the arm is at its end."""
 
     def open(self, gap_m: float, cancelled: Cancelled) -> None:
         """Set the gap between the fingers."""
 
-    def close(self, cancelled: Cancelled) -> None:
-        """Close until the fingers meet an object or their stop."""
+    def close(self, width_m: float, cancelled: Cancelled) -> None:
+        """Close until the fingers meet an object, of about this width, or their stop."""

@@ -1,33 +1,24 @@
 """The Baxter driver: an `Arm` on top of Baxter's topics, real or simulated."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
 
-from ref_memory_ros.core.pick_settings import PickSettings
-from ref_memory_ros.core.types import Floats
-from ref_memory_ros.manipulation.arm import Cancelled, Clock, HandPose
-from ref_memory_ros.manipulation.baxter_link import (
-    TOP_SPEEDS_RAD_S,
-    BaxterLink,
-    GripperState,
-    rest_angles_rad,
-)
-from ref_memory_ros.manipulation.baxter_path import hand_pose, straight_path
-from ref_memory_ros.manipulation.outcome import PickCode, PickError
+from ref_memory_ros.core.settings.arm import DriverSettings
+from ref_memory_ros.manipulation.arm import Cancelled, Clock, Trajectory
+from ref_memory_ros.manipulation.drivers.baxter_link import BaxterLink, GripperState, JointState
+from ref_memory_ros.manipulation.outcome import PickCode, PickError, raise_if
+from ref_memory_ros.manipulation.planning.urdf import BAXTER, resolve
 
-_PEAK_OVER_MEAN_SPEED = np.pi / 2
-_SHORTEST_MOVE_S = 0.2
 _DWELL_S = 0.1
 _DEAD_ZONE_PERCENT = 3.0
 _RESEND_S, _STROKE_S = 0.25, 0.5
 
 
 class _Status(NamedTuple):
-    angles_rad: Floats
-    base_from_hand: Floats
+    joints: JointState
     gripper: GripperState
 
 
@@ -44,7 +35,7 @@ class BaxterArm:
         settings: The side, the gripper's measures, and the limits on speed and time.
     """
 
-    def __init__(self, link: BaxterLink, clock: Clock, settings: PickSettings) -> None:
+    def __init__(self, link: BaxterLink, clock: Clock, settings: DriverSettings) -> None:
         self._link = link
         self._clock = clock
         self._settings = settings
@@ -55,7 +46,7 @@ class BaxterArm:
         deadline_s = self._clock.now_s() + self._settings.settle_timeout_s
         while self._silent_topics() and self._clock.now_s() < deadline_s and not cancelled():
             self._clock.sleep(1 / self._settings.command_rate_hz)
-        _raise_if(cancelled)
+        raise_if(cancelled)
         # The fingers may still be closing on an object, for a command that was never echoed.
         self._wait(lambda: not self._status().gripper.moving, "The gripper's move", cancelled)
         gripper = self._status().gripper
@@ -73,41 +64,20 @@ class BaxterArm:
         }
         self._command_gripper("configure", parameters, lambda _: True, cancelled)
 
-    def check(self) -> None:
-        """Raise `PickError` if the robot is stopped, disabled or silent."""
-        self._status()
+    def urdf(self) -> str:
+        """Baxter's description from `example-robot-data`, since the bridge carries none."""
+        return _description()
 
-    def pose(self) -> HandPose:
-        """Where the hand is, in the base frame."""
-        return hand_pose(self._status().base_from_hand)
+    def joint_positions(self) -> Mapping[str, float]:
+        """Where the joints of both arms are."""
+        joints = self._status().joints
+        own = zip(self._settings.joint_names, joints.angles_rad.tolist(), strict=True)
+        return {**joints.others, **dict(own)}
 
     def holding(self) -> bool:
         """Whether the gripper last reported an object."""
         gripper = self._link.gripper_state()
         return gripper is not None and gripper.gripping
-
-    def check_path(self, poses: Sequence[HandPose]) -> None:
-        """Raise `PickError` with `UNREACHABLE` unless IK solves straight moves through these."""
-        angles_rad, start, _ = self._status()
-        for pose in poses:
-            path_rad, start = straight_path(self._link, angles_rad, start, pose)
-            angles_rad = path_rad[-1]
-
-    def move(self, pose: HandPose, speed_m_s: float, cancelled: Cancelled) -> None:
-        """Take the hand to `pose` in a straight line, at a mean speed of at most `speed_m_s`.
-
-        Raises:
-            PickError: With `UNREACHABLE`, before anything moves, if IK cannot solve the line.
-        """
-        angles_rad, start, _ = self._status()
-        path_rad, goal = straight_path(self._link, angles_rad, start, pose)
-        distance_m = float(np.linalg.norm(goal[:3, 3] - start[:3, 3]))
-        self._follow(path_rad, distance_m / speed_m_s, cancelled)
-
-    def park(self, cancelled: Cancelled) -> None:
-        """Go to the rest pose in joint space, which also unwinds the wrist."""
-        path_rad = np.array([self._status().angles_rad, rest_angles_rad(self._settings.side)])
-        self._follow(path_rad, 0.0, cancelled)
 
     def open(self, gap_m: float, cancelled: Cancelled) -> None:
         """Set the gap between the fingers, as near to `gap_m` as their stroke allows."""
@@ -122,7 +92,7 @@ class BaxterArm:
 
         self._command_gripper("go", {"position": percent}, arrived, cancelled)
 
-    def close(self, cancelled: Cancelled) -> None:
+    def close(self, width_m: float, cancelled: Cancelled) -> None:
         """Close until the fingers grip or miss. It sends `go`, as Rethink's own SDK does."""
 
         def ended(state: GripperState) -> bool:
@@ -130,13 +100,10 @@ class BaxterArm:
 
         self._command_gripper("go", {"position": 0.0}, ended, cancelled)
 
-    def _follow(self, path_rad: Floats, duration_s: float, cancelled: Cancelled) -> None:
-        """Stream the path with a gentle start and end, slowed to what the joints can follow."""
-        settings = self._settings
-        steepest_rad = np.abs(np.diff(path_rad, axis=0)).max(axis=0) * (len(path_rad) - 1)
-        joints_s = float((steepest_rad / (TOP_SPEEDS_RAD_S * settings.speed_ratio)).max())
-        duration_s = max(duration_s, joints_s * _PEAK_OVER_MEAN_SPEED, _SHORTEST_MOVE_S)
-        angles_at = make_interp_spline(np.linspace(0, 1, len(path_rad)), path_rad, k=1)
+    def follow(self, trajectory: Trajectory, cancelled: Cancelled) -> None:
+        """Stream the trajectory as position commands."""
+        settings, angles_at = self._settings, trajectory.interpolant()
+        duration_s = float(trajectory.times_s[-1])
         period_s = 1 / settings.command_rate_hz
         # Sent with every move: the bridge opens topics on demand and loses what came before.
         self._link.set_speed_ratio(settings.speed_ratio)
@@ -148,8 +115,8 @@ class BaxterArm:
             now_s = self._clock.now_s()
             # After a stall on this computer the path resumes; catching up would cut a corner.
             elapsed_s, last_s = elapsed_s + float(np.clip(now_s - last_s, 0, 3 * period_s)), now_s
-            command_rad = angles_at((1 - np.cos(np.pi * min(elapsed_s / duration_s, 1))) / 2)
-            lag_rad = float(np.abs(command_rad - self._status().angles_rad).max())
+            command_rad = angles_at(elapsed_s)
+            lag_rad = float(np.abs(command_rad - self._status().joints.angles_rad).max())
             if lag_rad > settings.max_lag_rad:
                 raise PickError(
                     PickCode.TIMEOUT,
@@ -196,20 +163,20 @@ class BaxterArm:
             # Rethink's SDK accepts 0 too: a gripper need not echo the number.
             if np.isfinite(sent_s) and state.command_sequence == 0 and done(state):
                 return not state.moving
-            _raise_if(cancelled)
+            raise_if(cancelled)
             self._link.command_gripper(command, args, self._sequence)
             sent_s = self._clock.now_s()
             return False
 
         self._wait(finished, f"The gripper's '{command}'", lambda: False)
-        _raise_if(cancelled)
+        raise_if(cancelled)
 
     def _wait(
         self, done: Callable[[], bool], what: str, cancelled: Cancelled, expected_s: float = 0.0
     ) -> None:
         allowed_s = expected_s + self._settings.settle_timeout_s
         start_s = self._clock.now_s()
-        _raise_if(cancelled)
+        raise_if(cancelled)
         while not done():
             if abs(self._clock.now_s() - start_s) > allowed_s:
                 raise PickError(
@@ -217,14 +184,13 @@ class BaxterArm:
                     f"{what} did not end within {allowed_s:.1f} s. Is something in its way?",
                 )
             self._clock.sleep(1 / self._settings.command_rate_hz)
-            _raise_if(cancelled)
+            raise_if(cancelled)
 
     def _silent_topics(self) -> list[str]:
         link, side = self._link, self._settings.side
         states = {
             "/robot/state": link.robot_state(),
             "/robot/joint_states": link.joint_state(),
-            f"/robot/limb/{side}/endpoint_state": link.endpoint_state(),
             f"/robot/end_effector/{side}_gripper/state": link.gripper_state(),
         }
         now_s, limit_s = self._clock.now_s(), self._settings.silence_timeout_s
@@ -237,9 +203,8 @@ class BaxterArm:
     def _status(self) -> _Status:
         """The watchdog: every use of the robot's state passes here."""
         silent, link = self._silent_topics(), self._link
-        robot, joints = link.robot_state(), link.joint_state()
-        endpoint, gripper = link.endpoint_state(), link.gripper_state()
-        if silent or robot is None or joints is None or endpoint is None or gripper is None:
+        robot, joints, gripper = link.robot_state(), link.joint_state(), link.gripper_state()
+        if silent or robot is None or joints is None or gripper is None:
             raise PickError(
                 PickCode.TIMEOUT,
                 f"Nothing on {', '.join(silent)} for {self._settings.silence_timeout_s} s or more."
@@ -253,9 +218,9 @@ class BaxterArm:
         if robot.error or not robot.enabled:
             fault = "reports an error. Reset and enable it" if robot.error else "is off. Enable it"
             raise PickError(PickCode.ROBOT_DISABLED, f"The robot {fault}.")
-        return _Status(joints.angles_rad, endpoint.base_from_hand, gripper)
+        return _Status(joints, gripper)
 
 
-def _raise_if(cancelled: Cancelled) -> None:
-    if cancelled():
-        raise PickError(PickCode.CANCELLED, "Cancelled.")
+@cache
+def _description() -> str:
+    return resolve(BAXTER).read_text(encoding="utf-8")

@@ -1,13 +1,14 @@
-"""Objects as seen from above."""
+"""The shapes of things, as far as one picture shows them."""
 
 import itertools
 
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ref_memory_ros.core.types import Box3D, Floats
+from ref_memory_ros.core.types import Box3D, Floats, Mask
 
 _ENOUGH_POINTS = 30
+_FARTHEST_M = 1e6  # Far beyond this, rounding flattens an outline and Qhull fails.
 
 
 def vertical_range_m(solid: Box3D) -> tuple[float, float]:
@@ -24,6 +25,45 @@ def surface_points_m(solid: Box3D) -> Floats:
         local = np.array(list(itertools.product(steps, steps, (-0.5, 0.5))))
         return np.asarray((local * solid.size_m) @ solid.rotation.T + solid.center_m)
     return np.asarray(points_m)
+
+
+def both_sides_m(solid: Box3D) -> Floats:
+    """A thing's seen points, and their mirror images about its upright axis for its hidden back."""
+    points_m = surface_points_m(solid)
+    return np.vstack([points_m, (2 * solid.center_m - points_m) * (1, 1, 0) + points_m * (0, 0, 1)])
+
+
+def hull_m(solid: Box3D, points_m: Floats) -> Floats:
+    """The corners of the convex hull of N x 3 points on a thing, and of all that is under them."""
+    outline_m = Footprint(points_m).corners_m
+    foot_m = min(vertical_range_m(solid)[0], points_m[:, 2].max() - 0.002)
+    all_m = np.vstack([points_m, np.column_stack([outline_m, np.full(len(outline_m), foot_m)])])
+    return np.asarray(all_m[ConvexHull(all_m).vertices])
+
+
+def is_inside(points_m: Floats, solid: Box3D, margin_m: float) -> Mask:
+    """Which of N x 3 points are in a box that is grown by `margin_m` on every side."""
+    local_m = (points_m - solid.center_m) @ solid.rotation
+    return np.asarray((np.abs(local_m) <= solid.size_m / 2 + margin_m).all(axis=1))
+
+
+def is_valid(solid: Box3D) -> bool:
+    """Whether a box's numbers are finite, and small enough to work with."""
+    parts = solid.center_m, solid.size_m, solid.rotation
+    return all((np.abs(part) < _FARTHEST_M).all() for part in parts)
+
+
+def is_hollow(solid: Box3D) -> bool:
+    """Whether a thing is open at the top, as a mug, a bowl or a plate with a rim is."""
+    points_m = surface_points_m(solid)
+    bottom_m, top_m = vertical_range_m(solid)
+    is_high = points_m[:, 2] > top_m - max(0.005, 0.15 * (top_m - bottom_m))
+    if len(solid.points_m) < _ENOUGH_POINTS or is_high.sum() < 10:
+        return False
+    rim = Footprint(points_m[is_high])
+    radius_m = -rim.outside_m(rim.centroid_m()[None])[0]
+    is_central = rim.outside_m(points_m) < -0.5 * radius_m
+    return bool(radius_m > 0.015 and not (is_central & is_high).any())
 
 
 class Footprint:
@@ -50,6 +90,12 @@ class Footprint:
         here, after = self.corners_m, np.roll(self.corners_m, -1, axis=0)
         cross = here[:, 0] * after[:, 1] - here[:, 1] * after[:, 0]
         return np.asarray(cross @ (here + after) / (3 * cross.sum()))
+
+    def outside_m(self, points_m: Floats) -> Floats:
+        """How far each of N points is beyond the outline's sides. It is negative inside."""
+        return np.asarray(
+            (points_m[:, :2] @ self._equations[:, :2].T + self._equations[:, 2]).max(1)
+        )
 
     def chords_m(self, starts_m: Floats, direction: Floats) -> tuple[Floats, Floats]:
         """Find where parallel lines cross the outline.
@@ -80,5 +126,4 @@ class Footprint:
         grid = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2) + around_m
         low, high = self.corners_m.min(axis=0) - step_m, self.corners_m.max(axis=0) + step_m
         grid = grid[((grid >= low) & (grid <= high)).all(axis=1)]
-        outside_m = (grid @ self._equations[:, :2].T + self._equations[:, 2]).max(axis=1)
-        return np.asarray(grid[outside_m <= step_m / 2])
+        return np.asarray(grid[self.outside_m(grid) <= step_m / 2])

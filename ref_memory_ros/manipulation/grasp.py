@@ -1,209 +1,223 @@
-"""Choosing a top grasp from what the camera saw.
+"""Chooses grasps from a thing's points: from above, on its body or its wall, or from the side.
 
-Every closing direction is tried at several places along the object and at several depths. The
-best has parallel faces under the pads, the centre between them, and room beside the fingers.
+The best has parallel faces under the pads, the centre between them, and room beside the fingers.
 """
 
-from collections import Counter
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ref_memory_ros.core.pick_settings import PickSettings
+from ref_memory_ros.core.settings.arm import GripperSettings
 from ref_memory_ros.core.types import Box3D, Floats
-from ref_memory_ros.manipulation.arm import HandPose
-from ref_memory_ros.manipulation.footprint import Footprint, surface_points_m, vertical_range_m
+from ref_memory_ros.manipulation import pinches
+from ref_memory_ros.manipulation.footprint import (
+    Footprint,
+    both_sides_m,
+    is_hollow,
+    is_valid,
+    surface_points_m,
+    vertical_range_m,
+)
 from ref_memory_ros.manipulation.outcome import PickCode, PickError
+from ref_memory_ros.manipulation.pinches import Pinch
 
-_YAWS_RAD = np.radians(np.arange(0, 180, 5))
-_SHIFTS_M = np.linspace(-0.03, 0.03, 13)
-_PAD_CENTRE_M = 0.018
-_PALM_GAP_M = 0.012
-_LEAST_DEPTH_M = 0.012
-_LEAST_SLACK_M = 0.002
-_AMPLE_SLACK_M = 0.01
-_FARTHEST_M = 1e6  # Far beyond this, rounding flattens an outline and Qhull fails.
-_MAX_SLOPE = 0.5
-"""Faces that lean further than this from the pads turn the object or squeeze it out."""
+_DOWN = np.array([0.0, 0.0, -1.0])
+_LEAST_SLACK_M, _AMPLE_SLACK_M, _MOST_SLACK_M = 0.002, 0.01, 0.02
+_TILTS_RAD = np.radians([25, -25, 50, -50, 80, -80])
+_MOST_FROM_ABOVE, _MOST_SIDE_PINCHES = 16, 10
+_LEVELS_M = (-0.02, 0.0, 0.02, 0.04, np.inf)
+_ALIKE_M, _ALIKE_RAD = 0.015, 0.25
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grasp:
-    """A top grasp of one object.
+    """One way to take a thing.
 
     Attributes:
-        pose: Where to put the fingertips.
-        width_m: The object's width between the fingers.
-        opening_m: The gap to open the fingers to before they descend.
+        pose: The 4x4 pose of the point between the fingertips. Its z runs out along the fingers,
+            which close along its y. Half a turn about z is the same grasp.
+        width_m: The thing's width between the fingers.
+        opening_m: The gap to open the fingers to before they approach.
     """
 
-    pose: HandPose
+    pose: Floats
     width_m: float
     opening_m: float
 
 
-@dataclass(frozen=True)
-class _Pinch:
-    """A place where the object has two opposite faces."""
-
-    pose: HandPose
-    width_m: float
-    cost: float
+def choose_grasp(target: Box3D, neighbours: Sequence[Box3D], settings: GripperSettings) -> Grasp:
+    """Give the first of `grasps`, for a caller that plans the arm's path itself."""
+    return next(grasps(target, neighbours, settings))
 
 
-def choose_grasp(
+def grasps(
     target: Box3D,
     neighbours: Sequence[Box3D],
-    settings: PickSettings,
+    settings: GripperSettings,
     preferred_yaw_rad: float = 0.0,
-) -> Grasp:
-    """Choose the best top grasp of an object.
+) -> Iterator[Grasp]:
+    """Give distinct grasps that leave room for the hand, best first. Those from above come first.
 
     Args:
-        target: The object's 3D box and points, in the base frame with z up.
-        neighbours: Those of everything else, which the hand must not touch.
-        settings: The gripper's measures and the workspace.
+        target: The thing's 3D box and points, in a frame with z up.
+        neighbours: Those of everything else.
+        settings: The gripper's measures.
         preferred_yaw_rad: The closing direction to favour, such as the hand's present one.
 
     Raises:
-        PickError: With `TOO_WIDE`, `TOO_NARROW`, `BLOCKED` by a neighbour, or `UNREACHABLE`.
+        PickError: There is none: with `TOO_WIDE`, `TOO_NARROW`, `BLOCKED` or `UNREACHABLE`.
     """
-    if not _is_valid(target):
+    if not is_valid(target):
         raise PickError(PickCode.UNREACHABLE, "The object has no valid 3D position.")
-    points_m = surface_points_m(target)
-    others_m = [surface_points_m(solid) for solid in neighbours if _is_valid(solid)]
-    refusals: Counter[PickCode] = Counter()
-    misfits: list[_Pinch] = []
-    options: list[tuple[float, Grasp]] = []
+    chooser = _Chooser(target, neighbours, settings, preferred_yaw_rad)
+    is_any = False
+    for find in (chooser.from_above, chooser.from_the_side):
+        for grasp in find():
+            is_any = True
+            yield grasp
+    if not is_any:
+        raise chooser.refusal()
 
-    for rank, tip_z_m in enumerate(_tip_heights_m(target, settings)):
-        by_fingers_m = _obstacles_m(others_m, tip_z_m, target)
-        by_palm_m = _obstacles_m(others_m, tip_z_m + settings.finger_length_m, target)
-        for pinch in _pinches(points_m, tip_z_m, settings):
-            if not settings.gripper_closed_m < pinch.width_m <= _widest_m(settings):
-                misfits.append(pinch)
-            elif not settings.in_workspace(pinch.pose[:3]):
-                refusals[PickCode.UNREACHABLE] += 1
-            elif (slack_m := _slack_m(pinch, by_fingers_m, by_palm_m, settings)) < _LEAST_SLACK_M:
-                refusals[PickCode.BLOCKED] += 1
+
+class _Chooser:
+    def __init__(
+        self, target: Box3D, neighbours: Sequence[Box3D], settings: GripperSettings, yaw_rad: float
+    ) -> None:
+        self._target, self._settings, self._yaw_rad = target, settings, yaw_rad
+        self._points_m = surface_points_m(target)
+        self._others_m = [both_sides_m(solid) for solid in neighbours if is_valid(solid)]
+        self._widest_m = settings.gripper_open_m - 2 * _LEAST_SLACK_M
+        self._covered_m: dict[float, Floats] = {}
+        self._misfits: list[Pinch] = []
+        self._is_blocked = False
+
+    def from_above(self) -> Iterator[Grasp]:
+        target, settings = self._target, self._settings
+        found = [
+            (0.3 * rank, pinch)
+            for rank, z_m in enumerate(pinches.tip_heights_m(target, settings))
+            for pinch in pinches.body_pinches(self._points_m, z_m, settings)
+        ]
+        if is_hollow(target):
+            found += [(0.0, pinch) for pinch in pinches.wall_pinches(target, settings)]
+        for pinch, slack_m in self._best(found, _MOST_FROM_ABOVE, minds_palm=True):
+            yield _grasp(pinch, pinch.point_m, _DOWN, slack_m)
+
+    def from_the_side(self) -> Iterator[Grasp]:
+        settings, (bottom_m, top_m) = self._settings, vertical_range_m(self._target)
+        lowest_m = bottom_m + settings.table_clearance_m + settings.finger_width_m / 4
+        heights_m = np.arange(max(lowest_m, (top_m + bottom_m) / 2 - 0.04), top_m - 0.01, 0.025)
+        found = [
+            (10 * abs(z_m - (bottom_m + top_m) / 2), pinch)
+            for z_m in heights_m
+            for pinch in pinches.body_pinches(self._points_m, z_m, settings)
+        ]
+        best = self._best(found, _MOST_SIDE_PINCHES, minds_palm=False)
+        for tilt_rad, (pinch, slack_m) in itertools.product(_TILTS_RAD, best):
+            cos, sin = np.cos(tilt_rad), np.sin(tilt_rad)
+            approach = cos * _DOWN + sin * np.append(pinches.axes(pinch.yaw_rad)[1], 0)
+            depth_m = min(
+                pinches.pad_centre_m(settings),
+                self._deepest_m(pinch, approach),
+                (pinch.point_m[2] - lowest_m) / cos,
+            )
+            palm_m = pinch.point_m[2] + (settings.finger_length_m - depth_m) * cos - bottom_m
+            is_over_table = palm_m > abs(sin) * settings.palm_thickness_m / 2 + 0.01
+            if depth_m >= 0 and is_over_table and not self._is_in_the_way(pinch, approach):
+                yield _grasp(pinch, pinch.point_m + depth_m * approach, approach, slack_m)
+
+    def refusal(self) -> PickError:
+        if self._is_blocked:
+            message = "Its neighbours leave no room for the hand. Move them apart."
+            return PickError(PickCode.BLOCKED, message)
+        centred = sorted(self._misfits, key=lambda pinch: pinch.cost)[:10]
+        least_m = float(self._target.size_m[:2].min())
+        width_m = min((pinch.width_m for pinch in centred), default=least_m)
+        closed_m = self._settings.gripper_closed_m
+        if closed_m < width_m <= self._widest_m:
+            message = "The object shows no two opposite faces that the gripper can hold."
+            return PickError(PickCode.UNREACHABLE, message)
+        return PickError(
+            PickCode.TOO_WIDE if width_m > self._widest_m else PickCode.TOO_NARROW,
+            f"The object is {width_m * 1e3:.0f} mm across, and the gripper takes"
+            f" {closed_m * 1e3:.0f} to {self._widest_m * 1e3:.0f} mm.",
+        )
+
+    def _best(
+        self, found: list[tuple[float, Pinch]], count: int, minds_palm: bool
+    ) -> list[tuple[Pinch, float]]:
+        """The cheapest that fit, each with its slack, and no two of them alike."""
+        options = []
+        for cost, pinch in found:
+            if not self._settings.gripper_closed_m < pinch.width_m <= self._widest_m:
+                self._misfits += [] if np.isfinite(pinch.most_slack_m) else [pinch]
+            elif (slack_m := self._slack_m(pinch, minds_palm)) < _LEAST_SLACK_M:
+                self._is_blocked = True
             else:
                 tightness = max(0.0, 1 - slack_m / _AMPLE_SLACK_M)
-                turn = abs(np.sin(pinch.pose.yaw_rad - preferred_yaw_rad))
-                cost = pinch.cost + 1.5 * tightness**2 + 0.3 * rank + 0.3 * turn
-                options.append(
-                    (cost, Grasp(pinch.pose, pinch.width_m, pinch.width_m + 2 * slack_m))
-                )
-    if not options:
-        raise _refusal(target, refusals, misfits, settings)
-    return min(options, key=lambda option: option[0])[1]
+                turn = abs(np.sin(pinch.yaw_rad - self._yaw_rad))
+                options.append((cost + pinch.cost + 4 * tightness**2 + 0.3 * turn, pinch, slack_m))
+        best: list[tuple[Pinch, float]] = []
+        for _, pinch, slack_m in sorted(options, key=lambda option: option[0]):
+            if len(best) < count and not any(_are_alike(pinch, other) for other, _ in best):
+                best.append((pinch, slack_m))
+        return best
+
+    def _slack_m(self, pinch: Pinch, minds_palm: bool) -> float:
+        """The gap from each pad to the object, with as much again from finger to neighbour."""
+        settings, axes = self._settings, np.array(pinches.axes(pinch.yaw_rad)).T
+        z_m, margin_m = pinch.point_m[2], 2 * _LEAST_SLACK_M
+        if minds_palm:
+            under_m = self._covered_above_m(z_m + settings.finger_length_m) - pinch.point_m[:2]
+            palm_m = np.array([settings.palm_radius_m, settings.palm_thickness_m / 2])
+            if (np.abs(under_m @ axes) < palm_m + margin_m).all(axis=1).any():
+                return 0.0
+        along_m, across_m = np.abs((self._covered_above_m(z_m) - pinch.point_m[:2]) @ axes).T
+        nearest_m = along_m[across_m <= settings.finger_width_m / 2 + margin_m].min(initial=np.inf)
+        room_m = nearest_m - pinch.width_m / 2 - settings.finger_thickness_m
+        stroke_m = settings.gripper_open_m - pinch.width_m
+        return float(min(room_m / 2, stroke_m / 2, pinch.most_slack_m, _MOST_SLACK_M))
+
+    def _covered_above_m(self, z_m: float) -> Floats:
+        """N x 2: the ground near the target that a neighbour covers at or above this height."""
+        if z_m not in self._covered_m:
+            tall_m = (each[each[:, 2] >= z_m - 2 * _LEAST_SLACK_M] for each in self._others_m)
+            centre_m = self._target.center_m[:2]
+            filled_m = [Footprint(each).filled_m(centre_m, 0.15) for each in tall_m if len(each)]
+            self._covered_m[z_m] = np.concatenate([np.empty((0, 2)), *filled_m])
+        return self._covered_m[z_m]
+
+    def _deepest_m(self, pinch: Pinch, approach: Floats) -> float:
+        """How far past the pinch the fingertips can go before the palm meets the target."""
+        seen_m = both_sides_m(self._target) - pinch.point_m
+        # The camera sees little of a thing's walls, so all under a seen point counts.
+        relative_m = np.vstack([np.minimum(seen_m, (np.inf, np.inf, z_m)) for z_m in _LEVELS_M])
+        across = np.cross(np.append(pinches.axes(pinch.yaw_rad)[0], 0), approach)
+        is_ahead = np.abs(relative_m @ across) < self._settings.palm_thickness_m / 2 + 0.01
+        nearest_m = (relative_m[is_ahead] @ approach).min(initial=0.0)
+        return float(nearest_m + self._settings.finger_length_m - pinches.PALM_GAP_M)
+
+    def _is_in_the_way(self, pinch: Pinch, approach: Floats) -> bool:
+        """Whether a neighbour stands where the hand would be, or would come from."""
+        settings, closing = self._settings, np.append(pinches.axes(pinch.yaw_rad)[0], 0)
+        for back_m in settings.finger_length_m + np.array([0.0, 0.04, 0.08]):
+            palm_m = pinch.point_m - back_m * approach
+            near_m = self._covered_above_m(round(palm_m[2] - settings.palm_thickness_m / 2, 2))
+            local_m = (near_m - palm_m[:2]) @ np.array([closing[:2], (-closing[1], closing[0])]).T
+            if (np.abs(local_m) < (settings.palm_radius_m, 0.02)).all(axis=1).any():
+                self._is_blocked = True
+                return True
+        return False
 
 
-def _is_valid(solid: Box3D) -> bool:
-    parts = solid.center_m, solid.size_m, solid.rotation
-    return all((np.abs(part) < _FARTHEST_M).all() for part in parts)
+def _grasp(pinch: Pinch, tips_m: Floats, approach: Floats, slack_m: float) -> Grasp:
+    closing, pose = np.append(pinches.axes(pinch.yaw_rad)[0], 0), np.eye(4)
+    pose[:3] = np.column_stack([np.cross(closing, approach), closing, approach, tips_m])
+    return Grasp(pose, pinch.width_m, pinch.width_m + 2 * slack_m)
 
 
-def _widest_m(settings: PickSettings) -> float:
-    return settings.gripper_open_m - 2 * _LEAST_SLACK_M
-
-
-def _tip_heights_m(target: Box3D, settings: PickSettings) -> list[float]:
-    """Best first: the pads at mid height, where a ball is widest; then deeper; then shallower."""
-    bottom_m, top_m = vertical_range_m(target)
-    lowest_m = max(
-        bottom_m + settings.table_clearance_m, top_m - settings.finger_length_m + _PALM_GAP_M
-    )
-    best_m = max(lowest_m, (bottom_m + top_m) / 2 - _PAD_CENTRE_M)
-    deeper_m = [lowest_m] if best_m - lowest_m > 0.015 else []
-    return [best_m, *deeper_m, *np.arange(best_m + 0.02, top_m - _LEAST_DEPTH_M, 0.02).tolist()]
-
-
-def _pinches(points_m: Floats, tip_z_m: float, settings: PickSettings) -> Iterator[_Pinch]:
-    above_m = points_m[points_m[:, 2] >= tip_z_m, :2]
-    if len(above_m) < 3:
-        return
-    outline = Footprint(above_m)
-    centre_m = Footprint(points_m).centroid_m()
-    half_m = settings.finger_width_m / 2
-    for yaw_rad in _YAWS_RAD:
-        closing, sideways = _axes(yaw_rad)
-        starts_m = centre_m + np.outer(_SHIFTS_M, sideways)
-        left_m = np.array(outline.chords_m(starts_m - half_m * sideways, closing))
-        right_m = np.array(outline.chords_m(starts_m + half_m * sideways, closing))
-        slopes = np.abs(left_m - right_m) / (2 * half_m)
-        along_m, across_m = (above_m - centre_m) @ closing, (above_m - centre_m) @ sideways
-        # A box held by two corners has level pads but is wider than it is a little way round.
-        bulge = max(0.0, np.ptp(along_m) / _least_width_near_m(outline, yaw_rad) - 1)
-        for index in np.flatnonzero(slopes.max(axis=0) <= _MAX_SLOPE):
-            # The width comes from the points, as the outline bridges a hollow such as a banana's.
-            between_m = along_m[np.abs(across_m - _SHIFTS_M[index]) <= half_m + _LEAST_SLACK_M]
-            if len(between_m) < 2:
-                continue
-            x_m, y_m = starts_m[index] + closing * (between_m.min() + between_m.max()) / 2
-            yield _Pinch(
-                HandPose(float(x_m), float(y_m), tip_z_m, float(yaw_rad)),
-                float(np.ptp(between_m)),
-                float(2 * slopes[:, index].sum() + 40 * abs(_SHIFTS_M[index]) + 5 * bulge),
-            )
-
-
-def _axes(yaw_rad: float) -> tuple[Floats, Floats]:
-    cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
-    return np.array([cos, sin]), np.array([-sin, cos])
-
-
-def _least_width_near_m(outline: Footprint, yaw_rad: float) -> float:
-    yaws_rad = yaw_rad + np.radians([-20, -10, 0, 10, 20])
-    spans_m = outline.corners_m @ np.array([np.cos(yaws_rad), np.sin(yaws_rad)])
-    return float(np.ptp(spans_m, axis=0).min())
-
-
-def _obstacles_m(others_m: Sequence[Floats], above_z_m: float, target: Box3D) -> Floats:
-    """N x 2: the ground near the target that a neighbour covers at or above this height."""
-    tall_m = (points[points[:, 2] >= above_z_m - 2 * _LEAST_SLACK_M] for points in others_m)
-    filled_m = [Footprint(p).filled_m(target.center_m[:2], 0.13) for p in tall_m if len(p)]
-    return np.concatenate([np.empty((0, 2)), *filled_m])
-
-
-def _slack_m(
-    pinch: _Pinch, by_fingers_m: Floats, by_palm_m: Floats, settings: PickSettings
-) -> float:
-    """The gap from each pad to the object, with as much again from the finger to a neighbour."""
-    middle_m = np.array(pinch.pose[:2])
-    if (np.linalg.norm(by_palm_m - middle_m, axis=1) < settings.palm_radius_m).any():
-        return 0.0
-    closing, sideways = _axes(pinch.pose.yaw_rad)
-    relative_m = by_fingers_m - middle_m
-    in_lane = np.abs(relative_m @ sideways) <= settings.finger_width_m / 2 + 2 * _LEAST_SLACK_M
-    nearest_m = np.abs(relative_m[in_lane] @ closing).min(initial=np.inf)
-    room_m = nearest_m - pinch.width_m / 2 - settings.finger_thickness_m
-    return float(min(room_m / 2, (settings.gripper_open_m - pinch.width_m) / 2))
-
-
-def _refusal(
-    target: Box3D, refusals: Counter[PickCode], misfits: list[_Pinch], settings: PickSettings
-) -> PickError:
-    if refusals[PickCode.BLOCKED]:
-        return PickError(
-            PickCode.BLOCKED, "Its neighbours leave no room for the hand. Move them apart."
-        )
-    if refusals[PickCode.UNREACHABLE]:
-        return PickError(
-            PickCode.UNREACHABLE,
-            f"The object at {np.round(target.center_m, 2).tolist()} m is outside the workspace"
-            f" {settings.workspace_min_m} to {settings.workspace_max_m}. Move it in.",
-        )
-    centred = sorted(misfits, key=lambda pinch: pinch.cost)[:10]
-    width_m = min((pinch.width_m for pinch in centred), default=float(target.size_m[:2].min()))
-    grips = f"the gripper takes {settings.gripper_closed_m * 1e3:.0f}"
-    grips += f" to {_widest_m(settings) * 1e3:.0f} mm"
-    if settings.gripper_closed_m < width_m <= _widest_m(settings):
-        return PickError(
-            PickCode.UNREACHABLE,
-            "The object shows no two opposite faces that a top grasp can hold.",
-        )
-    return PickError(
-        PickCode.TOO_WIDE if width_m > _widest_m(settings) else PickCode.TOO_NARROW,
-        f"The object is {width_m * 1e3:.0f} mm across and {grips}. Refit the fingers.",
-    )
+def _are_alike(one: Pinch, other: Pinch) -> bool:
+    is_near = np.linalg.norm(one.point_m - other.point_m) < _ALIKE_M
+    return bool(is_near and abs(np.sin(one.yaw_rad - other.yaw_rad)) < _ALIKE_RAD)

@@ -1,5 +1,6 @@
 """How far a pick has come, and how it ended."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 
@@ -16,6 +17,8 @@ class Stage(str, Enum):
     CLOSE = "close"
     LIFT = "lift"
     CHECK = "check"
+    CARRY = "carry"
+    PLACE = "place"
     HAND_OVER = "hand_over"
     PUT_DOWN = "put_down"
     RETREAT = "retreat"
@@ -30,6 +33,7 @@ class PickCode(str, Enum):
     TOO_WIDE = "too_wide"
     TOO_NARROW = "too_narrow"
     BLOCKED = "blocked"
+    NO_ROOM = "no_room"
     GRASP_MISSED = "grasp_missed"
     OBJECT_GONE = "object_gone"
     STALE_POSE = "stale_pose"
@@ -37,6 +41,9 @@ class PickCode(str, Enum):
     NOT_HOLDING = "not_holding"
     BUSY = "busy"
     ROBOT_DISABLED = "robot_disabled"
+    HAND_NEAR = "hand_near"
+    REJECTED = "rejected"
+    ABORTED = "aborted"
     TIMEOUT = "timeout"
     CANCELLED = "cancelled"
 
@@ -58,14 +65,22 @@ class PickResult:
         message: The same for a person, with the remedy if there is one.
         stage: The stage that failed, or the last one.
         holding: Whether the gripper last reported that it holds something.
+        planning_s: The CPU time of all the planning for it.
     """
 
     code: PickCode
     message: str
     stage: Stage
     holding: bool
+    planning_s: float = 0.0
 
     @property
     def ok(self) -> bool:
         """Whether the request was carried out."""
         return self.code is PickCode.OK
+
+
+def raise_if(cancelled: Callable[[], bool]) -> None:
+    """Raise `PickError` with `CANCELLED` if `cancelled` returns True."""
+    if cancelled():
+        raise PickError(PickCode.CANCELLED, "Cancelled.")

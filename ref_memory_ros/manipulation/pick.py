@@ -1,51 +1,28 @@
-"""The pick sequence."""
+"""The front door of manipulation: pick, place, put down, release, resume and go home."""
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
-
-import numpy as np
 
 from ref_memory_ros.core.pick_settings import PickSettings
-from ref_memory_ros.manipulation.arm import Arm, Cancelled, Clock, HandPose
-from ref_memory_ros.manipulation.footprint import vertical_range_m
-from ref_memory_ros.manipulation.grasp import Grasp, choose_grasp
+from ref_memory_ros.manipulation.arm import Arm, Cancelled, Clock
+from ref_memory_ros.manipulation.guarded_arm import GuardedArm
 from ref_memory_ros.manipulation.outcome import PickCode, PickError, PickResult, Stage
-from ref_memory_ros.manipulation.sighting import Look, Sighting, Survey
+from ref_memory_ros.manipulation.placing import Goal, Load, Placer, leave
+from ref_memory_ros.manipulation.planning.collision import Hand
+from ref_memory_ros.manipulation.plans import release_gap_m
+from ref_memory_ros.manipulation.request import Feedback, Request
+from ref_memory_ros.manipulation.sighting import Destination, Look, Scan
+from ref_memory_ros.manipulation.taking import Taker
 
-Feedback = Callable[[Stage], None]
-
-_LOOK_PERIOD_S = 0.2
-_MAX_CHASES = 3
-_GRIP_CHECK_S = 0.3
-_IN_HAND_M = 0.03
-
-
-@dataclass(frozen=True)
-class _Plan:
-    sighting: Sighting
-    grasp: Grasp
-    travel_z_m: float
-    """The empty hand clears everything at this height."""
-    carry_z_m: float
-    """So does the object that it holds."""
-
-
-@dataclass
-class _Request:
-    feedback: Feedback | None
-    cancelled: Cancelled
-    stage: Stage = Stage.PLAN
-
-    def enter(self, stage: Stage) -> None:
-        self.stage = stage
-        if self.feedback is not None:
-            self.feedback(stage)
-        self.check()
-
-    def check(self) -> None:
-        if self.cancelled():
-            raise PickError(PickCode.CANCELLED, "Cancelled.")
+_HALTS = {
+    PickCode.CANCELLED,
+    PickCode.ROBOT_DISABLED,
+    PickCode.HAND_NEAR,
+    PickCode.REJECTED,
+    PickCode.ABORTED,
+    PickCode.TIMEOUT,
+}
+"""After these the arm stays where it is."""
 
 
 class Picker:
@@ -57,28 +34,45 @@ class Picker:
 
     Args:
         arm: The robot.
-        clock: The clock of the sightings' stamps.
-        settings: The gripper, the workspace, the speeds and what follows a lift.
-        survey: Shows the table, so that nothing is put down on something that has taken its place.
+        clock: The clock of the sightings' and scans' stamps.
+        settings: The robot's measures, the workspace, the speeds and what follows a lift.
+        scan: Shows all that the depth camera sees. Without it, the arm keeps clear only of the
+            boxes in its sightings, and cannot see a hand come near.
     """
 
     def __init__(
-        self, arm: Arm, clock: Clock, settings: PickSettings, survey: Survey = lambda: None
+        self, arm: Arm, clock: Clock, settings: PickSettings, scan: Scan = lambda: None
     ) -> None:
-        self._arm = arm
-        self._survey = survey
-        self._clock = clock
-        self._settings = settings
+        self._arm, self._clock, self._settings = arm, clock, settings
+        self._guarded = GuardedArm(arm, clock, settings, scan)
+        self._taker, self._placer = Taker(arm, self._guarded, settings), Placer(arm, self._guarded)
         self._busy = threading.Lock()
-        self._taken: _Plan | None = None
-        self._top_m = np.nan
-        """The tallest thing in the newest sighting since the arm parked, or NaN."""
+        self._destination: Destination | None = None
+        """Where the last pick or place was to end, for `resume`."""
 
     def pick(
         self, look: Look, feedback: Feedback | None = None, cancelled: Cancelled = lambda: False
     ) -> PickResult:
         """Lift the object that `look` reports, then do what `after_lift` says."""
-        return self._run(lambda request: self._pick(look, request), feedback, cancelled)
+        return self._run(lambda request: self._fetch(look, None, request), feedback, cancelled)
+
+    def place(
+        self,
+        destination: Destination,
+        look: Look | None = None,
+        feedback: Feedback | None = None,
+        cancelled: Cancelled = lambda: False,
+    ) -> PickResult:
+        """Put an object somewhere, and park. For a person, it is offered and stays in the gripper.
+
+        Args:
+            destination: Where it is to go.
+            look: Shows the object, which is picked only if there is room for it at the destination.
+                With None, the object is the one that is held.
+            feedback: Hears of each stage.
+            cancelled: Halts the arm.
+        """
+        return self._run(lambda it: self._fetch(look, destination, it), feedback, cancelled)
 
     def put_down(
         self, feedback: Feedback | None = None, cancelled: Cancelled = lambda: False
@@ -95,7 +89,7 @@ class Picker:
     def resume(
         self, feedback: Feedback | None = None, cancelled: Cancelled = lambda: False
     ) -> PickResult:
-        """Finish a pick that was stopped with the object in the gripper."""
+        """Finish a pick or a place that was stopped with the object in the gripper."""
         return self._run(self._resume, feedback, cancelled)
 
     def home(
@@ -105,233 +99,102 @@ class Picker:
         return self._run(self._home, feedback, cancelled)
 
     def _run(
-        self, work: Callable[[_Request], None], feedback: Feedback | None, cancelled: Cancelled
+        self, work: Callable[[Request], None], feedback: Feedback | None, cancelled: Cancelled
     ) -> PickResult:
-        request = _Request(feedback, cancelled)
         if not self._busy.acquire(blocking=False):
             message = "The arm is busy. Wait for it, or stop it."
-            return PickResult(PickCode.BUSY, message, request.stage, self._arm.holding())
+            return PickResult(PickCode.BUSY, message, Stage.PLAN, self._arm.holding())
+        request = Request(self._guarded, self._clock, self._settings, feedback, cancelled)
+        code, message = PickCode.OK, "Done."
         try:
             request.enter(Stage.PLAN)
-            self._arm.prepare(cancelled)
+            self._guarded.prepare(cancelled)
             work(request)
         except PickError as error:
-            return PickResult(error.code, str(error), request.stage, self._arm.holding())
+            code, message = error.code, str(error)
         finally:
             self._busy.release()
-        return PickResult(PickCode.OK, "Done.", request.stage, self._arm.holding())
+        planning_s = self._guarded.planning_s
+        return PickResult(code, message, request.stage, self._arm.holding(), planning_s)
 
-    def _pick(self, look: Look, request: _Request) -> None:
-        if self._arm.holding():
-            raise PickError(
-                PickCode.ALREADY_HOLDING, "The gripper holds something. Put it down or release it."
-            )
-        self._taken = None
-        sighting = self._without_hand(self._first_sighting(look))
-        plan = self._plan(sighting)
+    def _fetch(self, look: Look | None, destination: Destination | None, request: Request) -> None:
+        if look and self._arm.holding():
+            message = "The gripper holds something. Put it down or release it."
+            raise PickError(PickCode.ALREADY_HOLDING, message)
+        if not look:
+            self._held()
+        goal = _goal(destination, request)
+        self._destination = destination
         try:
-            for _ in range(self._settings.retries + 1):
-                sighting, plan = self._hover(look, sighting, plan, request)
-                if self._grasp_and_lift(plan, request):
-                    break
-            else:
-                raise PickError(PickCode.GRASP_MISSED, "The gripper came up empty.")
+            self._finish(
+                self._taker.take(look, request, goal) if look else self._held(), goal, request
+            )
         except PickError as error:
-            halted = error.code in (PickCode.CANCELLED, PickCode.ROBOT_DISABLED, PickCode.TIMEOUT)
-            is_walled_in = self._top_m > self._settings.workspace_max_m[2]
-            if not (halted or is_walled_in or self._arm.holding()):
-                failed_at = request.stage
-                self._retreat(request)
+            failed_at = request.stage
+            is_out = failed_at not in (Stage.PLAN, Stage.RETREAT)
+            if is_out and error.code not in _HALTS and not self._arm.holding():
+                # The first failure is the one to report, unless this one halts the arm.
+                try:
+                    self._retreat(request)
+                except PickError as second:
+                    if second.code in _HALTS:
+                        raise
                 request.stage = failed_at
             raise
-        self._after_lift(plan, request)
 
-    def _resume(self, request: _Request) -> None:
-        plan = self._held_plan()
-        request.enter(Stage.CLOSE)
-        self._arm.close(request.cancelled)
-        if not (self._arm.holding() and self._lift(plan, request)):
+    def _resume(self, request: Request) -> None:
+        load = self._held()
+        self._guarded.survey()
+        if not self._taker.grip_and_lift(load, request):
             raise PickError(PickCode.GRASP_MISSED, "The gripper came up empty.")
-        self._after_lift(plan, request)
+        self._finish(load, _goal(self._destination, request), request)
 
-    def _after_lift(self, plan: _Plan, request: _Request) -> None:
-        if self._settings.after_lift == "put_down":
+    def _finish(self, load: Load, goal: Goal | None, request: Request) -> None:
+        if goal:
+            self._placer.place(load, goal, request)
+            self._retreat(request, release_gap_m(load.grasp))
+        elif self._destination or self._settings.after_lift == "hand_over":
+            self._placer.offer(load, request)
+        elif self._settings.after_lift == "put_down":
             self._put_down(request)
-        elif self._settings.after_lift == "hand_over":
-            self._hand_over(plan, request)
 
-    def _first_sighting(self, look: Look) -> Sighting:
-        sighting = look()
-        if sighting is None:
-            raise PickError(PickCode.OBJECT_GONE, "The object is not in view.")
-        age_s = self._clock.now_s() - sighting.stamp_s
-        # A stamp far in the future means two clocks, and then no age can be trusted.
-        if not abs(age_s) <= self._settings.max_pose_age_s:
-            raise PickError(
-                PickCode.STALE_POSE,
-                f"The pose is {age_s:.1f} s old; max_pose_age_s is {self._settings.max_pose_age_s}."
-                " Check the camera and that all nodes share a clock.",
-            )
-        return sighting
+    def _held(self) -> Load:
+        if self._taker.load is None or not self._arm.holding():
+            message = "The gripper holds nothing from a known place. Use release to open it."
+            raise PickError(PickCode.NOT_HOLDING, message)
+        return self._taker.load
 
-    def _next_sighting(self, look: Look, request: _Request) -> Sighting:
-        """Wait for the target in a frame taken from now on."""
-        start_s = self._clock.now_s()
-        while (sighting := look()) is None or sighting.stamp_s < start_s:
-            if self._clock.now_s() - start_s >= self._settings.look_timeout_s:
-                if sighting is None:
-                    raise PickError(PickCode.OBJECT_GONE, "The object is no longer in view.")
-                age_s = self._clock.now_s() - sighting.stamp_s
-                raise PickError(
-                    PickCode.STALE_POSE, f"No new picture for {age_s:.1f} s. Check the camera."
-                )
-            self._wait(_LOOK_PERIOD_S, request)
-        return sighting
+    def _put_down(self, request: Request) -> None:
+        load = self._held()
+        self._placer.put_back(load, request)
+        self._retreat(request, release_gap_m(load.grasp))
 
-    def _without_hand(self, sighting: Sighting) -> Sighting:
-        above_m = vertical_range_m(sighting.target)[1] + self._settings.approach_height_m
-        return sighting.without_hand(max(self._arm.pose().z_m, above_m))
-
-    def _plan(self, sighting: Sighting) -> _Plan:
-        settings, hand = self._settings, self._arm.pose()
-        bottom_m, self._top_m = vertical_range_m(sighting.target)[0], sighting.top_m()
-        grasp = choose_grasp(sighting.target, sighting.neighbours, settings, hand.yaw_rad)
-        ceiling_m = settings.workspace_max_m[2]
-        if self._top_m > ceiling_m:
-            raise PickError(
-                PickCode.BLOCKED,
-                f"Something reaches up to z = {self._top_m:.2f} m, and the workspace ends at"
-                f" {ceiling_m} m: the hand cannot pass over it.",
-            )
-        travel_z_m = min(self._top_m + settings.approach_height_m, ceiling_m)
-        carry_z_m = min(travel_z_m + grasp.pose.z_m - bottom_m, ceiling_m)
-        plan = _Plan(sighting, grasp, travel_z_m, carry_z_m)
-        self._arm.check_path([*self._route(grasp.pose, travel_z_m), grasp.pose, self._lifted(plan)])
-        return plan
-
-    def _lifted(self, plan: _Plan) -> HandPose:
-        z_m = plan.grasp.pose.z_m + self._settings.lift_height_m
-        return plan.grasp.pose.at_height(min(z_m, self._settings.workspace_max_m[2]))
-
-    def _route(self, goal: HandPose, z_m: float) -> list[HandPose]:
-        """Up, if the hand is below `z_m`, and across to that height above `goal`."""
-        hand = self._arm.pose()
-        rise = [hand.at_height(z_m)] if hand.z_m < z_m - 0.005 else []
-        return [*rise, goal.at_height(z_m)]
-
-    def _travel(self, goal: HandPose, z_m: float, request: _Request) -> None:
-        *rise, across = self._route(goal, z_m)
-        for pose in rise:
-            self._arm.move(pose, self._settings.near_speed_m_s, request.cancelled)
-        self._arm.move(across, self._settings.travel_speed_m_s, request.cancelled)
-
-    def _hover(
-        self, look: Look, sighting: Sighting, plan: _Plan, request: _Request
-    ) -> tuple[Sighting, _Plan]:
-        """Go above the target, following it until a new frame shows it where it was."""
-        for _ in range(_MAX_CHASES):
-            request.enter(Stage.APPROACH)
-            self._travel(plan.grasp.pose, plan.travel_z_m, request)
-            request.enter(Stage.LOOK)
-            latest = self._without_hand(self._next_sighting(look, request))
-            latest = latest.completed_by(sighting, np.array(self._arm.pose()[:3]))
-            shift_m = np.linalg.norm(latest.target.center_m - sighting.target.center_m)
-            still = shift_m <= self._settings.moved_tolerance_m
-            sighting = latest
-            plan = self._plan(sighting)
-            if still:
-                return sighting, plan
-        raise PickError(PickCode.STALE_POSE, "The object keeps moving. Let go of it.")
-
-    def _grasp_and_lift(self, plan: _Plan, request: _Request) -> bool:
-        arm, speed_m_s = self._arm, self._settings.near_speed_m_s
-        request.enter(Stage.DESCEND)
-        self._travel(plan.grasp.pose, plan.travel_z_m, request)
-        arm.open(plan.grasp.opening_m, request.cancelled)
-        arm.move(plan.grasp.pose, speed_m_s, request.cancelled)
-        request.enter(Stage.CLOSE)
-        self._taken = plan
-        arm.close(request.cancelled)
-        if not arm.holding():
-            arm.open(plan.grasp.opening_m, request.cancelled)
-            return False
-        return self._lift(plan, request)
-
-    def _lift(self, plan: _Plan, request: _Request) -> bool:
-        request.enter(Stage.LIFT)
-        if self._arm.pose().z_m < (lifted := self._lifted(plan)).z_m - 0.005:
-            self._arm.move(lifted, self._settings.near_speed_m_s, request.cancelled)
-        request.enter(Stage.CHECK)
-        self._wait(_GRIP_CHECK_S, request)
-        return self._arm.holding()
-
-    def _hand_over(self, plan: _Plan, request: _Request) -> None:
-        request.enter(Stage.HAND_OVER)
-        offer = HandPose(*self._settings.hand_over_position_m, self._arm.pose().yaw_rad)
-        self._travel(offer, max(plan.carry_z_m, offer.z_m), request)
-        self._arm.move(offer, self._settings.near_speed_m_s, request.cancelled)
-        if not self._arm.holding():
-            raise PickError(PickCode.GRASP_MISSED, "The object slipped out on the way.")
-
-    def _held_plan(self) -> _Plan:
-        if self._taken is None or not self._arm.holding():
-            raise PickError(
-                PickCode.NOT_HOLDING,
-                "The gripper holds nothing from a known place. Use release to open it.",
-            )
-        return self._taken
-
-    def _put_down(self, request: _Request) -> None:
-        plan = self._held_plan()
-        request.enter(Stage.PUT_DOWN)
-        place = plan.grasp.pose
-        if self._arm.pose().z_m > place.z_m + _IN_HAND_M:
-            self._check_place(plan.sighting, request)
-        if np.hypot(*np.subtract(self._arm.pose()[:2], place[:2])) > 0.01:
-            self._travel(place, plan.carry_z_m, request)
-        self._arm.move(place, self._settings.near_speed_m_s, request.cancelled)
-        self._arm.open(plan.grasp.opening_m, request.cancelled)
-        self._retreat(request)
-
-    def _check_place(self, before: Sighting, request: _Request) -> None:
-        start_s = self._clock.now_s()
-        while (seen := self._survey()) and seen[1] < start_s:
-            if self._clock.now_s() - start_s >= self._settings.look_timeout_s:
-                raise PickError(
-                    PickCode.STALE_POSE, "No new picture shows its place. Check the camera."
-                )
-            self._wait(_LOOK_PERIOD_S, request)
-        hand_m = np.array(self._arm.pose()[:3])
-        loose = [each for each in (seen[0] if seen else []) if each.distance_m(hand_m) > _IN_HAND_M]
-        if any(map(before.is_displaced_by, loose)):
-            raise PickError(PickCode.BLOCKED, "Something stands in its place. Move that first.")
-
-    def _release(self, request: _Request) -> None:
+    def _release(self, request: Request) -> None:
         self._arm.open(self._settings.gripper_open_m, request.cancelled)
         self._retreat(request)
 
-    def _home(self, request: _Request) -> None:
+    def _home(self, request: Request) -> None:
         if self._arm.holding():
             self._put_down(request)
             return
-        if self._taken:  # The fingers may have been stopped against the object.
-            self._arm.open(self._taken.grasp.opening_m, request.cancelled)
+        if load := self._taker.load:  # The fingers may have been stopped against the object.
+            self._arm.open(load.grasp.opening_m, request.cancelled)
         self._retreat(request)
 
-    def _retreat(self, request: _Request) -> None:
+    def _retreat(self, request: Request, gap_m: float | None = None) -> None:
+        """Back out with the fingers this far apart, park, and open them fully."""
+        guarded, wide_m = self._guarded, self._settings.gripper_open_m
+        self._taker.let_go()
         request.enter(Stage.RETREAT)
-        self._taken = None
-        settings, hand = self._settings, self._arm.pose()
-        clear_z_m = self._top_m + settings.approach_height_m
-        if np.isnan(clear_z_m):
-            clear_z_m = hand.z_m + settings.lift_height_m
-        clear_z_m = min(clear_z_m, settings.workspace_max_m[2])
-        if hand.z_m < clear_z_m:
-            self._arm.move(hand.at_height(clear_z_m), settings.near_speed_m_s, request.cancelled)
-        self._arm.park(request.cancelled)
-        self._top_m = np.nan
+        if not guarded.is_watching:
+            guarded.survey()
+        obstacles = guarded.surroundings.obstacles(None)
+        leave(guarded, obstacles, Hand(gap_m or wide_m))
+        with guarded.planner(obstacles) as planner:
+            route_rad = planner.to_rest(Hand(wide_m))
+        guarded.travel(route_rad)
+        self._arm.open(wide_m, request.cancelled)
 
-    def _wait(self, duration_s: float, request: _Request) -> None:
-        self._clock.sleep(duration_s)
-        request.check()
-        self._arm.check()
+
+def _goal(destination: Destination | None, request: Request) -> Goal | None:
+    return Goal(destination, request) if destination and destination.relation != "person" else None

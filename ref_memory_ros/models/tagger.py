@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence, Set
+from functools import lru_cache
 from pathlib import Path
 
 import torch
@@ -86,9 +87,13 @@ class Tagger:
     def __init__(self, encoder: MultilingualEncoder, *networks: TaggerNetwork) -> None:
         self._encoder, self._networks = encoder, [each.eval() for each in networks]
         self._labels = {**networks[0].text_heads, **networks[0].token_heads}
+        self._remembered = lru_cache(maxsize=4096)(self._tag)
 
     def tag(self, text: str) -> Tagging:
-        """The chances that each head gives its labels for `text`."""
+        """The chances that each head gives its labels for `text`. Recent texts cost nothing."""
+        return self._remembered(text)
+
+    def _tag(self, text: str) -> Tagging:
         tokens = self._encoder.encode(text)
         with torch.inference_mode():
             outputs = [each(torch.tensor(tokens.states)[None]) for each in self._networks]

@@ -1,18 +1,5 @@
-"""A MuJoCo Baxter at a table, with an RGB-D camera. The world frame is Baxter's `base`."""
+"""A MuJoCo robot at a table, with an RGB-D camera. The world frame is `base`."""
 
-import contextlib
-import importlib
-import os
-from ctypes.util import find_library
+from ref_memory_ros.core.mujoco_backend import choose_renderer
 
-# Mesa's renderers expose their LLVM to the whole process. Triton, which PyTorch imports late, has
-# its own and crashes if it comes second.
-with contextlib.suppress(ImportError):
-    importlib.import_module("triton")
-
-# MuJoCo chooses its renderer when it is imported, and its default needs a display.
-if "MUJOCO_GL" not in os.environ:
-    if find_library("OSMesa"):
-        os.environ["MUJOCO_GL"] = "osmesa"
-    elif find_library("EGL"):
-        os.environ["MUJOCO_GL"] = "egl"
+choose_renderer()

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from ref_memory_ros.core.errors import ModelError
 from ref_memory_ros.core.types import Floats, Intrinsics, Picture
-from ref_memory_ros.sim.robot_model import BODY_GROUP
+from ref_memory_ros.sim.urdf_model import BODY_GROUP
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class Viewpoint:
 CHEST_VIEW = Viewpoint((0.23, 0.0, 0.4), (0.62, 0.0, -0.14))
 """The RGB-D camera. It is below the elbows, so that only the hand can hide the table."""
 SPECTATOR_VIEW = Viewpoint((1.95, -0.55, 0.65), (0.45, 0.1, 0.27), 44.0)
+ARM_SPECTATOR_VIEW = Viewpoint((-0.05, -1.05, 0.55), (0.85, 0.0, 0.08), 40.0)
+"""For the Panda and the UR5, which stand where the first one looks from."""
 
 
 class Renderer:

@@ -18,6 +18,7 @@ LABELS = {
     "box": ("RICE", "SALT", "PASTA", "SOAP"),
     "ball": ("",),
 }
+_DISHES_M = {"bowl": (0.09, 0.055, 0.055), "plate": (0.1, 0.07, 0.02)}
 
 
 def make_item(
@@ -60,6 +61,19 @@ def make_item(
         hulls_m=shape[1],
         mass_kg=mass_kg,
     )
+
+
+def make_dish(kind: str, colour: str) -> Item:
+    """Make a "bowl" or a "plate" to put things in or on, in one of `textures.COLOURS`.
+
+    Raises:
+        InputError: The kind or the colour is unknown.
+    """
+    _require("kind", kind, _DISHES_M)
+    _require("colour", colour, COLOURS)
+    surface, hulls_m = shapes.dish(*_DISHES_M[kind])
+    texture = print_texture(colour, "plain", "")
+    return Item(f"{colour}_{kind}", kind, f"the {colour} {kind}", surface, texture, hulls_m, 0.35)
 
 
 def twin_of(item: Item) -> Item:

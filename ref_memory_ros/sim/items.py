@@ -71,7 +71,17 @@ class Item:
         between_m = np.ma.masked_where(np.abs(across_m) > _HALF_PAD_M, along_m)
         return float(between_m.ptp(axis=0).min())
 
+    @cached_property
+    def is_vessel(self) -> bool:
+        """Whether it is open at the top and at least 4 cm deep, as a mug or a bowl is."""
+        mesh = trimesh.Trimesh(self.surface.vertices_m, self.surface.faces, process=False)
+        samples_m = trimesh.sample.sample_surface(mesh, 5000, seed=0)[0]
+        rim_m = samples_m[samples_m[:, 2] > mesh.bounds[1, 2] - 0.004, :2]
+        off_m = np.linalg.norm(samples_m[:, :2] - (rim_m.min(0) + rim_m.max(0)) / 2, axis=1)
+        return bool(samples_m[off_m < 0.015, 2].max(initial=0) < mesh.bounds[1, 2] - 0.04)
+
     def fits(self, settings: PickSettings) -> bool:
-        """Whether the open fingers pass on both sides of it, and the closed ones press on it."""
+        """Whether the fingers can pass on both sides of its body or its wall, and press on that."""
         low_m = settings.gripper_closed_m + _FIT_MARGIN_M
-        return low_m <= self.width_m <= settings.gripper_open_m - 2 * _FIT_MARGIN_M
+        fits_body = low_m <= self.width_m <= settings.gripper_open_m - 2 * _FIT_MARGIN_M
+        return fits_body or (not settings.gripper_closed_m and self.is_vessel)

@@ -7,15 +7,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.pick_settings import Side
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.sim.camera import Viewpoint
 from ref_memory_ros.sim.items import Item
 from ref_memory_ros.sim.room import TABLE_Z_M
 
 _AREA_LOW_M, _AREA_HIGH_M = (0.45, -0.27), (0.82, 0.3)
-_SHOULDER_M, _REACH_M = (0.064, 0.259), 0.76
-"""For the left arm; the right is its mirror image."""
 _BORDER_PX = 8
 _HIDDEN_SHARE = 0.15
 _TRIES, _RESTARTS = 300, 30
@@ -29,6 +26,14 @@ class TablePose(NamedTuple):
     x_m: float
     y_m: float
     yaw_rad: float = 0.0
+
+
+class Reach(NamedTuple):
+    """The circle on the table within which an arm can take things."""
+
+    x_m: float
+    y_m: float
+    radius_m: float
 
 
 def corners_at_m(item: Item, place: TablePose) -> Floats:
@@ -55,7 +60,7 @@ def find_place(
     item: Item,
     others_m: Sequence[Floats],
     view: Viewpoint,
-    side: Side,
+    reach: Reach,
     least_gap_m: float,
     random: np.random.Generator,
 ) -> TablePose | None:
@@ -65,7 +70,7 @@ def find_place(
         item: The item to place.
         others_m: For each object on the table, the N x 3 corners of its hull in the base frame.
         view: The camera that must see the item whole.
-        side: The arm that must reach it.
+        reach: Where the arm can take it.
         least_gap_m: The least level distance to any other object.
         random: Draws the places that are tried.
 
@@ -77,9 +82,9 @@ def find_place(
     last_px = np.array([view.width, view.height]) - _BORDER_PX
     for _ in range(_TRIES):
         x_m, y_m = random.uniform(_AREA_LOW_M, _AREA_HIGH_M)
-        if np.hypot(x_m - _SHOULDER_M[0], y_m - _SHOULDER_M[1]) > _REACH_M:
+        if np.hypot(x_m - reach.x_m, y_m - abs(reach.y_m)) > reach.radius_m:
             continue
-        place = TablePose(x_m, y_m if side == "left" else -y_m, random.uniform(-np.pi, np.pi))
+        place = TablePose(x_m, y_m if reach.y_m >= 0 else -y_m, random.uniform(-np.pi, np.pi))
         corners_m = corners_at_m(item, place)
         footprint = _extent(corners_m)
         if any(_separation(footprint, other) < least_gap_m for other in on_table):
@@ -102,7 +107,7 @@ def _hides(first: Floats, second: Floats) -> bool:
 def lay_out(
     items: Sequence[Item],
     view: Viewpoint,
-    side: Side,
+    reach: Reach,
     least_gap_m: float,
     random: np.random.Generator,
 ) -> dict[str, TablePose]:
@@ -116,7 +121,7 @@ def lay_out(
         places: dict[str, TablePose] = {}
         taken_m: list[Floats] = []
         for item in largest_first:
-            place = find_place(item, taken_m, view, side, least_gap_m, random)
+            place = find_place(item, taken_m, view, reach, least_gap_m, random)
             if place is None:
                 break
             places[item.name] = place

@@ -1,20 +1,24 @@
 """The table, floor, lights and objects around the robot, as a MuJoCo model."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import mujoco
 import numpy as np
 import trimesh
 
 from ref_memory_ros.core.types import Picture
+from ref_memory_ros.sim.arm_models import MOUNT_M, arm_spec
+from ref_memory_ros.sim.baxter_model import baxter_spec
 from ref_memory_ros.sim.items import Item, Surface
-from ref_memory_ros.sim.robot_model import BODY_GROUP, HIDDEN_GROUP, baxter_spec
 from ref_memory_ros.sim.textures import wood_texture
+from ref_memory_ros.sim.urdf_model import BODY_GROUP, HIDDEN_GROUP
 
 FLOOR_Z_M = -0.924
 TABLE_Z_M = -0.17
 TIMESTEP_S = 0.004
 MAX_PICTURE_PX = (1280, 960)
+PERSON, OUT_OF_THE_ROOM_M = "person", (0.0, 0.0, 30.0)
 
 _TABLE_CENTRE_X_M, _TABLE_HALF_M = 0.74, (0.46, 0.7)
 _BACKDROP_RGB = (0.86, 0.88, 0.91)
@@ -25,12 +29,12 @@ def body_name(item_name: str) -> str:
     return f"item/{item_name}"
 
 
-def build_model(items: Sequence[Item], finger_slot: int) -> mujoco.MjModel:
-    """Compile Baxter, the room, and a free body for each item.
+def build_model(items: Sequence[Item], robot: str, finger_slot: int) -> mujoco.MjModel:
+    """Compile the robot, the room, and a free body for each item.
 
     `finger_slot` and the errors are those of `baxter_spec`.
     """
-    spec = baxter_spec(finger_slot)
+    spec = _robot_spec(robot, finger_slot).copy()
     spec.option.timestep = TIMESTEP_S
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     # With the default friction cone, a held object creeps out of the fingers.
@@ -43,9 +47,24 @@ def build_model(items: Sequence[Item], finger_slot: int) -> mujoco.MjModel:
     spec.worldbody.add_camera(name="view")
     _add_lights(spec)
     _add_furniture(spec)
+    if robot != "baxter":
+        half_m = (TABLE_Z_M - FLOOR_Z_M - 0.002) / 2
+        spec.worldbody.add_geom(
+            type=mujoco.mjtGeom.mjGEOM_BOX,
+            pos=[MOUNT_M[0] + 0.05, MOUNT_M[1], FLOOR_Z_M + half_m],
+            size=[0.12, 0.12, half_m],
+            rgba=[0.35, 0.36, 0.38, 1],
+            group=BODY_GROUP,
+        )
+    _add_person(spec)
     for item in items:
         _add_item(spec, item)
     return spec.compile()
+
+
+@cache
+def _robot_spec(robot: str, finger_slot: int) -> mujoco.MjSpec:
+    return baxter_spec(finger_slot) if robot == "baxter" else arm_spec(robot)
 
 
 def _add_lights(spec: mujoco.MjSpec) -> None:
@@ -95,6 +114,16 @@ def _add_furniture(spec: mujoco.MjSpec) -> None:
                 rgba=[0.35, 0.36, 0.38, 1],
                 group=BODY_GROUP,
             )
+
+
+def _add_person(spec: mujoco.MjSpec) -> None:
+    """A hand at the body's origin and a forearm along its x, out of sight at first."""
+    body = spec.worldbody.add_body(name=PERSON, mocap=True, pos=OUT_OF_THE_ROOM_M)
+    shapes, skin = mujoco.mjtGeom, {"rgba": [0.8, 0.6, 0.48, 1], "contype": 0, "conaffinity": 2}
+    body.add_geom(type=shapes.mjGEOM_ELLIPSOID, size=[0.09, 0.045, 0.018], **skin)
+    body.add_geom(
+        type=shapes.mjGEOM_CAPSULE, fromto=[0.09, 0, 0, 0.5, 0, 0.1], size=[0.035, 0, 0], **skin
+    )
 
 
 def add_material(spec: mujoco.MjSpec, name: str, picture: Picture) -> str:

@@ -11,8 +11,9 @@ from PIL import Image
 from scipy.spatial import ConvexHull
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.types import Picture
+from ref_memory_ros.core.types import Floats, Picture
 from ref_memory_ros.sim.items import Item, Surface
+from ref_memory_ros.sim.shapes import hollow_hulls
 
 _DEFAULT_MASS_KG = 0.15
 _HUE_ENDS_DEG = (13, 38, 70, 170, 245, 315, 345, 361)
@@ -57,7 +58,7 @@ def _load_scan(path: Path, facts: dict[str, Any]) -> list[Item]:
     # Convex parts are coarse, and a can topples on them; so they serve only where a hull cannot.
     parts = sorted(path.parent.glob("collision_*.stl")) if _is_concave(mesh) else []
     hulls_m = tuple(np.array(trimesh.load_mesh(part).vertices) + shift_m for part in parts)
-    hulls_m = hulls_m or (np.array(mesh.convex_hull.vertices),)
+    hulls_m = _vessel_hulls(mesh) or hulls_m or (np.array(mesh.convex_hull.vertices),)
     # YCB's folders carry a number or a letter in front, and name one cup of a set "cups".
     noun = re.sub(r"^(\d+[-_])?([a-z]_)?", "", path.parent.name).replace("_", " ")
     noun = re.sub(r"\b(cup|marble)s$", r"\1", noun)
@@ -73,6 +74,16 @@ def _load_scan(path: Path, facts: dict[str, Any]) -> list[Item]:
         name, description = path.parent.name + variant, described or f"the {words}"
         items.append(Item(name, noun, description, surface, texture, hulls_m, mass_kg))
     return items
+
+
+def _vessel_hulls(mesh: trimesh.Trimesh) -> tuple[Floats, ...]:
+    """The floor and staves of a cup or a bowl, so that a finger or a thing can go in. Else none."""
+    points_m, height_m = np.array(mesh.vertices), mesh.bounds[1, 2]
+    rim_m = points_m[points_m[:, 2] > height_m - 0.004, :2]
+    axis_m = (rim_m.min(axis=0) + rim_m.max(axis=0)) / 2
+    is_central = np.linalg.norm(points_m[:, :2] - axis_m, axis=1) < np.ptp(rim_m, axis=0).min() / 4
+    floor_m = points_m[is_central, 2].max(initial=0)
+    return hollow_hulls(points_m, axis_m, floor_m + 0.001) if 0 < floor_m < height_m / 2 else ()
 
 
 def _is_concave(mesh: trimesh.Trimesh) -> bool:

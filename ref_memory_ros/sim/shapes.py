@@ -1,4 +1,4 @@
-"""Mugs, cans, boxes and balls as textured meshes, each with the hulls that it collides as."""
+"""Mugs, cans, boxes, balls and dishes as meshes, with the hulls that they collide as."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from ref_memory_ros.sim.textures import BODY_UV, METAL_UV, PANEL_V
 Shape = tuple[Surface, tuple[Floats, ...]]
 """The mesh that is drawn, and the sets of points whose convex hulls collide."""
 _Profile = Sequence[tuple[float, float]]
-_SEGMENTS = 12
+_SEGMENTS, _STAVES = 12, 12
 _REPEATS = 3
 """The panel goes round three times, so that one print always faces the camera."""
 
@@ -29,7 +29,33 @@ def mug(radius_m: float, height_m: float) -> Shape:
     bend_m = 0.29 * height_m + 0.005 * np.cos(around)
     x_m, z_m = radius_m + bend_m * np.cos(along), height_m / 2 + bend_m * np.sin(along)
     handle = sheet(np.stack([x_m, -0.006 * np.sin(around), z_m], axis=-1), BODY_UV)
-    return join([wall, rim, lining, floor, base, handle]), (wall.vertices_m, handle.vertices_m)
+    hulls_m = hollow_hulls(join([wall, lining]).vertices_m, np.zeros(2), 0.008)
+    return join([wall, rim, lining, floor, base, handle]), (*hulls_m, handle.vertices_m)
+
+
+def dish(radius_m: float, foot_m: float, height_m: float) -> Shape:
+    """A bowl or a plate, whose wall rises from a flat foot of radius `foot_m`."""
+    inner_m = radius_m - 0.005
+    wall = _revolve([(radius_m, height_m), (foot_m, 0.0)], BODY_UV)
+    rim = _revolve([(inner_m, height_m), (radius_m, height_m)], BODY_UV)
+    lining = _revolve([(foot_m, 0.006), (inner_m, height_m)], BODY_UV)
+    floor = _revolve([(0.0, 0.006), (foot_m, 0.006)], BODY_UV)
+    hulls_m = hollow_hulls(join([wall, lining]).vertices_m, np.zeros(2), 0.006)
+    return join([wall, rim, lining, floor]), hulls_m
+
+
+def hollow_hulls(points_m: Floats, axis_m: Floats, floor_m: float) -> tuple[Floats, ...]:
+    """Cut the N x 3 points of a vessel, around the upright axis (x, y), into a floor and staves."""
+    relative_m = points_m[:, :2] - axis_m
+    bearings = np.arctan2(relative_m[:, 1], relative_m[:, 0]) / (2 * np.pi) * _STAVES
+    radii_m, is_low = np.linalg.norm(relative_m, axis=1), points_m[:, 2] <= floor_m + 1e-6
+    is_wall = ~is_low | (radii_m > 0.92 * radii_m[is_low].max())
+    # Staves that stop short of the table spare the physics a dozen contacts.
+    raised_m = np.maximum(points_m, (-np.inf, -np.inf, floor_m / 2))
+    staves_m = (
+        raised_m[is_wall & ((bearings - index + 0.01) % _STAVES < 1.02)] for index in range(_STAVES)
+    )
+    return points_m[is_low], *staves_m
 
 
 def can(radius_m: float, height_m: float) -> Shape:

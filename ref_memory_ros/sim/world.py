@@ -8,48 +8,70 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from ref_memory_ros.core.errors import InputError, UnknownIdError
-from ref_memory_ros.core.pick_settings import Side
+from ref_memory_ros.core.pick_settings import PickSettings
+from ref_memory_ros.core.settings.arm import Side
+from ref_memory_ros.core.settings.arm_presets import cell_parameters
 from ref_memory_ros.core.types import Floats, Frame, Mask, Picture
+from ref_memory_ros.sim.arm_models import MOUNT_M
+from ref_memory_ros.sim.baxter import SimulatedBaxter
 from ref_memory_ros.sim.camera import (
+    ARM_SPECTATOR_VIEW,
     CHEST_VIEW,
     SPECTATOR_VIEW,
     Renderer,
     Viewpoint,
     add_depth_noise,
 )
+from ref_memory_ros.sim.contacts import ContactLog
+from ref_memory_ros.sim.controllers import SimulatedArm
 from ref_memory_ros.sim.items import Item
-from ref_memory_ros.sim.placement import TablePose, corners_at_m, find_place, gap_m, lay_out
-from ref_memory_ros.sim.robot import SimulatedBaxter
-from ref_memory_ros.sim.robot_model import HIDDEN_GROUP
-from ref_memory_ros.sim.room import FLOOR_Z_M, TABLE_Z_M, TIMESTEP_S, body_name, build_model
+from ref_memory_ros.sim.placement import (
+    Reach,
+    TablePose,
+    corners_at_m,
+    find_place,
+    gap_m,
+    lay_out,
+)
+from ref_memory_ros.sim.room import (
+    FLOOR_Z_M,
+    OUT_OF_THE_ROOM_M,
+    TABLE_Z_M,
+    TIMESTEP_S,
+    body_name,
+    build_model,
+)
+from ref_memory_ros.sim.urdf_model import HIDDEN_GROUP
 
 _SETTLE_S = 0.3
 _LIFTED_M = 0.05
 
 
 class World:
-    """Baxter at a table with `items` on it. Use it from one thread, and close it.
+    """A robot at a table with `items` on it. Use it from one thread, and close it.
 
-    Positions are in Baxter's `base` frame. A method that takes an item's name raises UnknownIdError
+    Positions are in the frame `base`. A method that takes an item's name raises UnknownIdError
     if there is no such item.
 
     Args:
         items: What stands on the table, at seeded places.
         seed: Fixes the places, the noise, and every random change.
         spares: Objects that start hidden; `show` makes one arrive.
-        side: The arm that must reach every object.
+        robot: "baxter", "panda" or "ur5".
+        side: Baxter's arm that must reach every object.
         least_gap_m: The least level distance between objects.
         depth_noise_m: The depth's standard deviation at 1 m; 0 gives exact depth.
-        finger_slot: 4, 3 or 2: each step in makes the gripper 19 mm narrower.
+        finger_slot: 4, 3 or 2: each step in makes Baxter's gripper 19 mm narrower.
 
     Attributes:
         items: Every item, shown or hidden, by name.
         view: The RGB-D camera. Assign another to move it.
-        robot: Baxter's controllers.
+        settings: The settings with which a pick drives this robot.
+        contacts: What has touched what, for scoring.
 
     Raises:
-        InputError: Names repeat, the items do not fit on the table, or there is no such slot.
-        ModelError: Baxter's model is not installed.
+        InputError: Names repeat, the items do not fit on the table, or there is no such robot or
+            slot.
     """
 
     def __init__(
@@ -58,6 +80,7 @@ class World:
         seed: int = 0,
         *,
         spares: Sequence[Item] = (),
+        robot: str = "baxter",
         side: Side = "left",
         least_gap_m: float = 0.02,
         depth_noise_m: float = 0.0,
@@ -69,20 +92,29 @@ class World:
             names = [item.name for item in everything]
             raise InputError(f"Names repeat in {names}. Make copies with twin_of.")
         self.side = side
+        self.settings = PickSettings.model_validate(cell_parameters(robot) | {"side": side})
+        self._reach = Reach(0.064, 0.259 if side == "left" else -0.259, 0.76)
+        if robot != "baxter":
+            self._reach = Reach(*MOUNT_M[:2], 0.72)
         self.view = CHEST_VIEW
         self.depth_noise_m = depth_noise_m
         self._least_gap_m = least_gap_m
         # Apart, so that the number of pictures taken does not change where things go.
         self._random, self._noise = np.random.default_rng(seed).spawn(2)
-        self._model = build_model(everything, finger_slot)
+        self._model = build_model(everything, robot, finger_slot)
         self._data = mujoco.MjData(self._model)
         self._renderer: Renderer | None = None
         self._pending_s = 0.0
         self._hidden: dict[str, TablePose | None] = {}
-        self.robot = SimulatedBaxter(self._model, self._data)
+        self.contacts = ContactLog(self._model)
+        self._robot = (
+            SimulatedBaxter(self._model, self._data)
+            if robot == "baxter"
+            else SimulatedArm(self._model, self._data, self.settings)
+        )
         for item in spares:
             self._stow(item.name, None)
-        self.arrange(lay_out(items, self.view, side, least_gap_m, self._random))
+        self.arrange(lay_out(items, self.view, self._reach, least_gap_m, self._random))
 
     def __enter__(self) -> "World":
         return self
@@ -97,6 +129,20 @@ class World:
             self._renderer = None
 
     @property
+    def robot(self) -> SimulatedBaxter:
+        """Baxter's controllers. Raises InputError if the robot is another."""
+        if not isinstance(self._robot, SimulatedBaxter):
+            raise InputError(f"The robot is a {self.settings.robot}. Use `controllers`.")
+        return self._robot
+
+    @property
+    def controllers(self) -> SimulatedArm:
+        """The Panda's or the UR5's controllers. Raises InputError if the robot is Baxter."""
+        if not isinstance(self._robot, SimulatedArm):
+            raise InputError("The robot is Baxter, which has no ros2_control. Use `robot`.")
+        return self._robot
+
+    @property
     def time_s(self) -> float:
         """The simulated time since the world was made."""
         return float(self._data.time)
@@ -105,8 +151,9 @@ class World:
         """Run the controllers and the physics for this much simulated time."""
         self._pending_s += duration_s
         while self._pending_s > TIMESTEP_S / 2:
-            self.robot.control(TIMESTEP_S)
+            self._robot.control(TIMESTEP_S)
             mujoco.mj_step(self._model, self._data)
+            self.contacts.note(self._data)
             self._pending_s -= TIMESTEP_S
 
     def frame(self) -> Frame:
@@ -118,7 +165,7 @@ class World:
 
     def spectator_picture(self) -> Picture:
         """The robot and the table from across the room, 640 x 480."""
-        view = SPECTATOR_VIEW
+        view = SPECTATOR_VIEW if self.settings.robot == "baxter" else ARM_SPECTATOR_VIEW
         large = Viewpoint(view.position_m, view.target_m, view.field_of_view_deg, 1280, 960)
         return np.asarray(Image.fromarray(self._open_renderer().draw(large, True)[0]).reduce(2))
 
@@ -149,6 +196,11 @@ class World:
         x_axis = Rotation.from_quat(np.roll(pose[3:], -1)).apply((1, 0, 0))
         return TablePose(float(pose[0]), float(pose[1]), float(np.arctan2(x_axis[1], x_axis[0])))
 
+    def fingertips_m(self) -> Floats:
+        """Where the point between the working arm's fingertips truly is, for scoring."""
+        is_baxter = self.settings.robot == "baxter"
+        return np.array(self._data.site(f"{self.side}_endpoint" if is_baxter else "endpoint").xpos)
+
     def lifted(self) -> list[str]:
         """The names of the items that are wholly 5 cm or more above the table, for scoring."""
         least_m = TABLE_Z_M + _LIFTED_M
@@ -165,7 +217,7 @@ class World:
     def shuffle(self) -> None:
         """Give every shown item a new place. Raises InputError if no layout is found."""
         items = [self.items[name] for name in self.shown()]
-        self.arrange(lay_out(items, self.view, self.side, self._least_gap_m, self._random))
+        self.arrange(lay_out(items, self.view, self._reach, self._least_gap_m, self._random))
 
     def move(self, name: str) -> None:
         """Put the item at a random free place. A hidden one reappears there.
@@ -176,7 +228,7 @@ class World:
         self._joint(name)
         others_m = [self.corners_m(other) for other in self.shown() if other != name]
         item, gap = self.items[name], self._least_gap_m
-        place = find_place(item, others_m, self.view, self.side, gap, self._random)
+        place = find_place(item, others_m, self.view, self._reach, gap, self._random)
         if place is None:
             raise InputError(f"The table has no room for {name}. Hide something first.")
         self.arrange({name: place})
@@ -217,6 +269,14 @@ class World:
         self._joint(name)
         if name in self._hidden:
             self._stand_at_or_move(name, self._hidden[name])
+
+    def reach_in(self, point_m: Sequence[float] | None) -> None:
+        """Put a person's hand at a point, coming from the nearer side. None takes it away."""
+        at_m = OUT_OF_THE_ROOM_M if point_m is None else point_m
+        half_turn_rad = np.copysign(np.pi / 4, at_m[1])
+        self._data.mocap_pos[0] = at_m
+        self._data.mocap_quat[0] = np.cos(half_turn_rad), 0, 0, np.sin(half_turn_rad)
+        mujoco.mj_kinematics(self._model, self._data)
 
     def change_light(self) -> None:
         """Light the room from a random side, 0.6 to 1.2 times as bright, and warmer or colder."""

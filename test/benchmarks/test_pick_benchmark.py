@@ -1,8 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from ref_memory_ros.benchmarks import pick
+from ref_memory_ros.benchmarks.pick import scoring
+from ref_memory_ros.benchmarks.pick.benchmark import run
+from ref_memory_ros.benchmarks.pick.tables import draw_task
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.session import Session
 from ref_memory_ros.sim.generated import make_item
@@ -12,12 +15,27 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("cached_simulator")]
 ITEMS = [make_item("can", "red"), make_item("ball", "yellow")]
 
 
-def one_trial(items, **settings):
-    return pick.run(lambda: Session.open(None, detector="none", **settings), 0, 1, items, count=2)
+def one_trial(items, robot="baxter", task="pick", **settings):
+    return run(lambda: Session.open(None, **settings), 0, 1, items, 2, robot, task)
 
 
 def test_lifting_what_was_asked_for_is_a_success():
-    assert one_trial(ITEMS)["success_rate"] == 1
+    figures = one_trial(ITEMS)
+    assert (figures["success_rate"], figures["collision_rate"]) == (1, 0)
+
+
+def test_putting_it_in_the_bowl_is_a_success():
+    figures = one_trial(ITEMS, "panda", "place")
+    assert (figures["success_rate"], figures["collision_rate"]) == (1, 0)
+
+
+def test_a_thing_that_was_left_where_it_stood_is_not_placed_and_a_bump_is_a_collision():
+    task = draw_task(np.random.default_rng(0), ITEMS, 2, "ur5", "in")
+    assert not scoring.is_placed(task)
+    assert not scoring.collisions(task, task.target.name, task.destination.name)
+    task.world.reach_in(task.world.fingertips_m())
+    task.world.step(0.02)
+    assert scoring.collisions(task, task.target.name, "") == ["a finger and person"]
 
 
 def test_lifting_another_object_is_counted_as_wrong():

@@ -24,14 +24,14 @@ def talk(session):
         ["put the green can on the blue box", "actually, the red ball"],
     ],
 )
-def test_a_place_names_the_thing_and_its_destination_and_moves_no_arm(robot, texts):
+def test_a_place_names_the_thing_and_its_destination(robot, texts):
     reply = [robot.talk.respond(text) for text in texts][-1]
     assert (reply.intent.kind, reply.target.id, reply.destination.id) == (
         "place",
         robot.ball,
         robot.box,
     )
-    assert not reply.moves and "I cannot put things anywhere yet" in reply.say
+    assert reply.moves and reply.say.endswith("I will put it on top.")
 
 
 def test_a_place_is_read_with_nothing_in_view(session):
@@ -39,17 +39,10 @@ def test_a_place_is_read_with_nothing_in_view(session):
     assert (reply.intent.kind, reply.target, reply.destination) == ("place", None, None)
 
 
-def test_an_unclear_destination_is_asked_about(talk):
-    question = talk.respond("put the green ball in the mug")
-    assert question.target is None and "Do you mean" in question.say
-    reply = talk.respond("the blue one")
-    assert (reply.target.id, reply.destination.id, reply.moves) == (talk.ball, talk.blue, False)
-
-
-def test_a_corrected_place_still_moves_no_arm(robot):
+def test_a_click_shows_the_thing_to_place(robot):
     robot.talk.respond("put the doohickey on the blue box")
     reply = robot.talk.correct(robot.can)
-    assert (reply.target.id, reply.destination.id, reply.moves) == (robot.can, robot.box, False)
+    assert (reply.target.id, reply.destination.id, reply.moves) == (robot.can, robot.box, True)
 
 
 @pytest.mark.parametrize(

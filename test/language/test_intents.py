@@ -314,3 +314,14 @@ def test_how_many_are_wanted_is_read(reader, text, quantity, reference):
 def test_the_language_and_the_owner_are_read(reader, text, language, owner, reference):
     intent = reader.read(text)
     assert (intent.language, intent.owner, intent.reference) == (language, owner, reference)
+
+
+@pytest.mark.parametrize("slip", ["nto", "ont", "nt", "npt", "nott", "mot"])
+def test_a_mistyped_not_still_forbids(session, slip):
+    assert session.read(f"do {slip} pick up the plate").kind in ("decline", "chat")
+
+
+@pytest.mark.parametrize("name", ["синяя коробка", "الصندوق", "青い箱", "κουτί", "상자"])
+def test_a_name_in_another_script_is_taught_whole(session, name):
+    intent = session.read(f"call the blue box {name}")
+    assert (intent.kind, intent.mention, intent.name) == ("teach", "the blue box", name)

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from pick_rig import BALL, CAN, Rig
+from pick_rig import BALL, CAN, MakeRig, Rig
 
 from ref_memory_ros.core.pick_settings import PickSettings
-from ref_memory_ros.core.types import Box3D
 from ref_memory_ros.manipulation.outcome import PickCode, Stage
 from ref_memory_ros.manipulation.pick import Picker
 from ref_memory_ros.perception.proposals import propose
@@ -31,30 +30,24 @@ def test_after_a_stop_the_arm_is_no_object_and_goes_home_empty(
     assert rig.pick(BALL).ok
 
 
-def test_nothing_is_put_down_on_what_has_taken_its_place(rig: Rig) -> None:
-    intruders: list[Box3D] = []
-
-    def survey() -> tuple[list[Box3D], float]:
-        frame = rig.world.frame()
-        seen = [
-            p.solid.transformed(frame.target_from_camera) for p in propose(frame, []) if p.solid
-        ]
-        return [*seen, *intruders], frame.stamp_s
-
-    rig.picker = Picker(rig.arm, rig.link, PickSettings(), survey)
-    place = rig.look_at(CAN)()
-    assert place is not None and rig.pick(CAN).ok
-    foot_m = place.target.center_m - [0.02, 0, place.target.size_m[2] / 2 - 0.02]
-    intruders.append(Box3D(foot_m, np.full(3, 0.04)))
-    result = rig.picker.put_down()
-    assert (result.code, rig.world.lifted()) == (PickCode.BLOCKED, [CAN])
-    intruders.clear()
+def test_nothing_is_put_down_on_what_has_taken_its_place(make_rig: MakeRig) -> None:
+    rig = make_rig([CAN, BALL], scans=True, lift_height_m=0.2)
+    place, other = rig.world.place(CAN), rig.world.place(BALL)
+    assert rig.pick(CAN).ok
+    rig.world.arrange({BALL: place})
+    assert (rig.picker.put_down().code, rig.world.lifted()) == (PickCode.BLOCKED, [CAN])
+    rig.world.arrange({BALL: other})
     assert rig.picker.put_down().ok and not rig.world.lifted()
 
 
-def test_nothing_is_put_down_by_an_old_picture(rig: Rig) -> None:
-    rig.picker = Picker(rig.arm, rig.link, PickSettings(), lambda: ([], 0.0))
+def test_nothing_is_put_down_by_an_old_picture(make_rig: MakeRig) -> None:
+    rig, frozen = make_rig([CAN]), []
+    rig.picker = Picker(
+        rig.arm, rig.link, PickSettings(), lambda: frozen[0] if frozen else rig.link.scan()
+    )
     assert rig.pick(CAN).ok
+    frozen.append(rig.link.scan())
+    rig.world.step(0.1)
     assert (rig.picker.put_down().code, rig.world.lifted()) == (PickCode.STALE_POSE, [CAN])
 
 

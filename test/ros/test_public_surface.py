@@ -139,7 +139,7 @@ def ends_of(node):
     ends += [("serves", each.service_name, each.srv_type) for each in node.services]
     for each in node.waitables:
         if hasattr(each, "register_goal_callback"):
-            ends.append(("serves", "pick", each.action_type))
+            ends.append(("serves", each.action_type.__name__.lower(), each.action_type))
     for verb, name, kind in ends:
         package, name = kind.__module__.split(".")[0], name.removeprefix(f"{node.get_namespace()}/")
         if package not in NOT_OURS and not name.startswith("simulated"):

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.pick_settings import PickSettings, Side
+from ref_memory_ros.core.pick_settings import PickSettings
+from ref_memory_ros.core.settings.arm import Side
 from ref_memory_ros.sim.world import World
 
 

@@ -13,7 +13,7 @@ from scenes import TABLE
 from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Header
 
-from ref_memory_ros.action import Pick
+from ref_memory_ros.action import Pick, Place
 from ref_memory_ros.core.pictures import to_jpeg
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.models.loader import Models
@@ -48,7 +48,7 @@ class Host(Probe):
         super().__init__(namespace)
         self._closing = closing
         self.stages = []
-        self._pick = ActionClient(self.node, Pick, "pick")
+        self._clients = {}
 
     def start(self, kind):
         node = kind()
@@ -67,10 +67,12 @@ class Host(Probe):
         )
         return self.next("objects", lambda m: len(m.objects) == 3)
 
-    def send_goal(self, **fields):
-        self.until(self._pick.server_is_ready)
-        sent = self._pick.send_goal_async(
-            Pick.Goal(**fields), lambda message: self.stages.append(message.feedback.stage)
+    def send_goal(self, kind=Pick, **fields):
+        if kind not in self._clients:
+            self._clients[kind] = ActionClient(self.node, kind, kind.__name__.lower())
+        self.until(self._clients[kind].server_is_ready)
+        sent = self._clients[kind].send_goal_async(
+            kind.Goal(**fields), lambda message: self.stages.append(message.feedback.stage)
         )
         self.until(sent.done)
         return sent.result()
@@ -84,12 +86,16 @@ class Host(Probe):
     def pick(self, **fields):
         return self.result_of(self.send_goal(**fields))
 
+    def place(self, **fields):
+        return self.result_of(self.send_goal(Place, **fields))
+
 
 @contextmanager
 def hosted(remappings=(), **parameters):
     """Its nodes get the demo's parameters, and these. With None, one has its default."""
     namespace = new_namespace()
-    parameters = sandbox.simulated_parameters() | {"threads": THREADS} | parameters
+    simulated = sandbox.simulated_parameters(parameters.get("robot", "baxter"))
+    parameters = simulated | {"threads": THREADS} | parameters
     parameters = {name: value for name, value in parameters.items() if value is not None}
     remappings = [*sandbox.simulated_remappings(), *remappings]
     with (

@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from ref_memory_ros.core.pick_settings import PickSettings, SideSettings
+from ref_memory_ros.core.pick_settings import PickSettings
+from ref_memory_ros.core.settings.arm import GripperSettings, RobotChoice
 from ref_memory_ros.core.settings.base import SettingsGroup
 from ref_memory_ros.core.settings.session import (
     GroundingSettings,
@@ -62,7 +63,7 @@ class RobotSettings(StalenessSettings):
         50, ge=1, le=10000, description="More commands, corrections and clicks are refused."
     )
     send_picks: bool = Field(
-        False, description="Send a `pick` goal for each fetch. `arm:=` and `--arm` set it."
+        False, description="Send `pick` and `place` goals. `arm:=` and `--arm` set it."
     )
 
 
@@ -96,6 +97,14 @@ class SimulatorSettings(SettingsGroup):
     )
 
 
+class GripperTopicSettings(RobotChoice):
+    """Where a ros2_control arm's gripper reports."""
+
+    gripper_states_topic: str = Field(
+        "", description="The JointState topic of `gripper_joint`, if that is not `joint_states`."
+    )
+
+
 class ManagedNodeSettings(RuntimeSettings, IdentitySettings, LifecycleSettings):
     """What both lifecycle nodes, perception and grounding, take."""
 
@@ -105,12 +114,17 @@ class PerceptionNodeSettings(ManagedNodeSettings, PerceptionSettings, CameraSett
 
 
 class GroundingNodeSettings(
-    ManagedNodeSettings, SegmenterSettings, GroundingSettings, StudySettings, RobotSettings
+    ManagedNodeSettings,
+    SegmenterSettings,
+    GroundingSettings,
+    StudySettings,
+    RobotSettings,
+    GripperSettings,
 ):
     """The parameters of the grounding node."""
 
 
-class PickNodeSettings(PickSettings, PointingSettings):
+class PickNodeSettings(PickSettings, GripperTopicSettings, PointingSettings):
     """The parameters of the pick node."""
 
 
@@ -118,7 +132,7 @@ class ConsoleNodeSettings(ConsoleSettings, StalenessSettings):
     """The parameters of the console node."""
 
 
-class SimulatorNodeSettings(SimulatorSettings, SideSettings):
+class SimulatorNodeSettings(SimulatorSettings, GripperTopicSettings):
     """The parameters of the simulator node."""
 
 
@@ -142,6 +156,7 @@ class NodeSettings(
     CameraSettings,
     RobotSettings,
     PickSettings,
+    GripperTopicSettings,
     ConsoleSettings,
     SimulatorSettings,
     SpeechSettings,

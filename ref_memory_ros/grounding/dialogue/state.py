@@ -32,12 +32,16 @@ class DialogueState:
         is_facing: Whether speakers face the camera, so that their left is its right. With None,
             that is learned for each speaker.
         clock: Gives the time in seconds.
+
+    Attributes:
+        held_id: The object that the arm holds, in view or not. None unless the arm has said so.
     """
 
     def __init__(
         self, timeout_s: float, is_facing: bool | None, clock: Callable[[], float]
     ) -> None:
         self._timeout_s, self._is_facing, self._clock = timeout_s, is_facing, clock
+        self.held_id: int | None = None
         self._sides: dict[str, bool] = {}
         self._languages: dict[str, str] = {}
         self._steps: tuple[Intent, ...] = ()
@@ -104,6 +108,10 @@ class DialogueState:
         self._steps, self._steps_s = steps + self._steps * before_others, self._clock()
         self._steps_speaker, self._is_step_taken = speaker, False
 
+    def redirect_steps(self, old: Intent, new: Intent) -> None:
+        """Send the objects of a sequence that were to go where `old` says to where `new` says."""
+        self._steps = tuple(it.going(new) if it == it.going(old) else it for it in self._steps)
+
     def next_step(self) -> tuple[Intent, str] | None:
         """Take the next request of a sequence and its speaker, if an arm went for the last."""
         if not (self.has_steps and self._is_step_taken):
@@ -162,6 +170,14 @@ class DialogueState:
     def stopped(self) -> ArmRequest | None:
         """What "continue" refers to: the request that a stop has just cut short."""
         return self._stopped[0] if self._stopped and self._is_recent(self._stopped[1]) else None
+
+    def note_done(self, answer_id: int) -> bool:
+        """Note that the arm has finished a command. False if that is no longer the one asked."""
+        answer = self._under_way[0].answer if self._under_way else None
+        if answer is None or answer.id != answer_id:
+            return False
+        self._under_way = None
+        return True
 
     def note_request(self, request: ArmRequest | None) -> None:
         """Note that an arm has been asked to do this or, with None, to halt."""

@@ -25,12 +25,24 @@ replies:
   undone: "Ich habe es rückgängig gemacht."
   nothing_to_undo: "Es gibt nichts rückgängig zu machen."
   destination: "Der Platz dafür ist {thing}."
-  cannot_place: "Ich kann Dinge noch nicht woanders ablegen, also lasse ich es liegen."
+  holding: "Ich halte Objekt {id}."
+  put_on: "Ich lege es darauf."
+  put_in: "Ich lege es hinein."
+  put_by: "Ich lege es daneben."
+  put_at: "Ich lege es an die gezeigte Stelle."
+  put_free: "Ich lege es an eine freie Stelle."
+  put_person: "Ich reiche es dir."
+  show_where: "Wohin soll ich es legen? Klicke auf die Stelle."
+  thing_or_place: "Meinst du das Objekt, das ich nehmen soll, oder den Platz dafür?"
+  cannot_place: "Ich habe keinen Arm, der Dinge woanders ablegen kann, also lasse ich es."
+  placed: "Ich habe Objekt {id} abgelegt."
+  not_placed: "Ich konnte Objekt {id} nicht ablegen."
+  offered: "Bitte sehr. Sag „öffne den Greifer“, wenn du es hast."
   cannot_do_all: "Diesen Teil kann ich nicht ausführen: „{words}“. Deshalb mache ich auch den Rest nicht."
   more_to_come: "Sag „nächstes“, wenn du für das nächste Objekt bereit bist."
   other_count: "Für „{words}“ zähle ich {count}. Sag mir, welches Objekt ich nehmen soll."
   one_at_a_time: "Ich kann immer nur eine Sache nehmen. Welche zuerst?"
-  unsupported: "Ich kann ein Objekt aufheben oder sagen, wo es ist. Welches meinst du?"
+  unsupported: "Ich kann ein Objekt aufheben, ablegen oder sagen, wo es ist. Welches meinst du?"
   too_long: "Das ist mir zu lang. Bitte verwende höchstens {count} Zeichen."
   other_language: "Ich verstehe Englisch, Italienisch, Deutsch, Spanisch, Französisch und Chinesisch."
   unclear_which: "Ich bin nicht sicher, welches Objekt mit „{words}“ gemeint ist, also habe ich nichts geändert."
@@ -45,7 +57,8 @@ replies:
   and_more: "noch {count} mehr"
   counted: "Ich zähle {count}."
   help: >-
-    Ich kann ein Objekt aufheben, das du beschreibst oder beim Namen nennst, und sagen, wo Dinge
+    Ich kann ein Objekt aufheben, das du beschreibst oder beim Namen nennst, es auf, in oder neben ein
+    anderes oder an eine angeklickte Stelle legen und es dir reichen. Ich kann sagen, wo Dinge
     sind und was ich sehe. Wenn ich das falsche wähle, korrigiere mich, dann merke ich es mir. Um
     mir einen Namen beizubringen, sag „nenn es“ und den Namen. Du kannst jederzeit „stopp“ sagen.
   old_picture: "Mein Bild davon ist {count} s alt, also lasse ich es liegen. Frag bitte noch einmal."

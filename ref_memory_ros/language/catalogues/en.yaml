@@ -26,12 +26,24 @@ replies:
   undone: "Undone."
   nothing_to_undo: "There is nothing to undo."
   destination: "The place for it is {thing}."
-  cannot_place: "I cannot put things anywhere yet, so I will leave it."
+  holding: "I am holding object {id}."
+  put_on: "I will put it on top."
+  put_in: "I will put it inside."
+  put_by: "I will put it next to that."
+  put_at: "I will put it where you pointed."
+  put_free: "I will put it on a free spot."
+  put_person: "I will hand it to you."
+  show_where: "Where should I put it? Click on the place."
+  thing_or_place: "Do you mean the thing to take, or the place for it?"
+  cannot_place: "I have no arm that can place things, so I will leave it."
+  placed: "I have placed object {id}."
+  not_placed: "I could not place object {id}."
+  offered: "Here it is. Say \"let go\" when you have it."
   cannot_do_all: 'I cannot do this part: "{words}". So I will do none of it.'
   more_to_come: 'Say "next" when you are ready for the next thing.'
   other_count: 'For "{words}" I count {count}. Tell me which one to take.'
   one_at_a_time: "I can take one thing at a time. Which comes first?"
-  unsupported: "I can pick a thing up or say where it is. Which thing do you mean?"
+  unsupported: "I can pick a thing up, put it somewhere or say where it is. Which thing do you mean?"
   too_long: "That is too long for me. Please ask in at most {count} characters."
   other_language: "I understand English, Italian, German, Spanish, French and Chinese."
   unclear_which: 'I am not sure which one "{words}" is, so nothing has changed.'
@@ -46,7 +58,8 @@ replies:
   and_more: "{count} more"
   counted: "I count {count}."
   help: >-
-    I can pick up a thing that you describe or name, and say where things are and what I see. If I
+    I can pick up a thing that you describe or name, put it on, in or next to another or where you
+    click, and hand it to you. I can say where things are and what I see. If I
     choose the wrong one, correct me, and I will remember. To teach me a name, say "call it" and the
     name. Say "stop" at any time.
   old_picture: "My picture of it is {count} s old, so I will leave it. Ask again."

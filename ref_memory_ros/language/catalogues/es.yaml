@@ -25,12 +25,24 @@ replies:
   undone: "Cambio deshecho."
   nothing_to_undo: "No hay nada que deshacer."
   destination: "Su destino es este: {thing}."
-  cannot_place: "Todavía no puedo colocar cosas, así que lo dejo donde está."
+  holding: "Tengo el objeto {id} en la pinza."
+  put_on: "Pondré el objeto encima."
+  put_in: "Pondré el objeto dentro."
+  put_by: "Pondré el objeto al lado."
+  put_at: "Pondré el objeto donde señalaste."
+  put_free: "Pondré el objeto en un sitio libre."
+  put_person: "Te paso el objeto."
+  show_where: "¿Dónde pongo el objeto? Haz clic en el lugar."
+  thing_or_place: "¿Te refieres al objeto que debo tomar o a su destino?"
+  cannot_place: "No tengo un brazo que pueda colocar cosas, así que lo dejo donde está."
+  placed: "He colocado el objeto {id}."
+  not_placed: "No pude colocar el objeto {id}."
+  offered: "Aquí tienes. Di «abre la pinza» cuando lo tengas."
   cannot_do_all: "No puedo hacer esta parte: «{words}». Así que no haré nada."
   more_to_come: "Di «siguiente» cuando quieras el próximo objeto."
   other_count: "Para «{words}» cuento {count}. Dime cuál tomo."
   one_at_a_time: "Solo puedo tomar una cosa a la vez. ¿Cuál va primero?"
-  unsupported: "Puedo recoger un objeto o decir dónde está. ¿A qué objeto te refieres?"
+  unsupported: "Puedo recoger un objeto, colocarlo o decir dónde está. ¿A qué objeto te refieres?"
   too_long: "Es demasiado largo para mí. Por favor, pídemelo en {count} caracteres como máximo."
   other_language: "Entiendo inglés, italiano, alemán, español, francés y chino."
   unclear_which: "No tengo claro cuál es «{words}», así que no he cambiado nada."
@@ -45,7 +57,8 @@ replies:
   and_more: "{count} más"
   counted: "Cuento {count}."
   help: >-
-    Puedo recoger un objeto que describas o nombres, y decirte dónde están las cosas y qué veo. Si
+    Puedo recoger un objeto que describas o nombres, ponerlo encima, dentro o al lado de otro o
+    donde hagas clic, y dártelo. Puedo decirte dónde están las cosas y qué veo. Si
     me equivoco de objeto, corrígeme y lo recordaré. Para enseñarme un nombre, di «llámalo» y el
     nombre. Puedes decir «alto» en cualquier momento.
   old_picture: "Mi imagen de ese objeto es de hace {count} s, así que no lo toco. Pídemelo otra vez."

@@ -25,12 +25,24 @@ replies:
   undone: "C'est annulé."
   nothing_to_undo: "Il n'y a rien à annuler."
   destination: "Sa destination, c'est {thing}."
-  cannot_place: "Je ne sais pas encore déposer les objets ailleurs, alors je n'y touche pas."
+  holding: "Je tiens l'objet {id}."
+  put_on: "Je pose l'objet dessus."
+  put_in: "Je mets l'objet dedans."
+  put_by: "Je pose l'objet à côté."
+  put_at: "Je pose l'objet à l'endroit indiqué."
+  put_free: "Je pose l'objet à un endroit libre."
+  put_person: "Je vous tends l'objet."
+  show_where: "Où dois-je poser l'objet ? Cliquez sur l'endroit."
+  thing_or_place: "Parlez-vous de l'objet à prendre ou de sa destination ?"
+  cannot_place: "Je n'ai pas de bras capable de déposer les objets ailleurs, alors je n'y touche pas."
+  placed: "J'ai déposé l'objet {id}."
+  not_placed: "Je n'ai pas réussi à déposer l'objet {id}."
+  offered: "Voilà. Dites « lâche-le » quand vous l'avez en main."
   cannot_do_all: "Je ne peux pas faire cette partie : « {words} ». Je ne ferai donc rien du tout."
   more_to_come: "Dites « suivant » quand vous voudrez le prochain objet."
   other_count: "Pour « {words} », j'en compte {count}. Dites-moi quel objet prendre."
   one_at_a_time: "Je ne peux prendre qu'un objet à la fois. Par lequel je commence ?"
-  unsupported: "Je peux prendre un objet ou dire où il se trouve. De quel objet parlez-vous ?"
+  unsupported: "Je peux prendre un objet, le déposer ou dire où il se trouve. De quel objet parlez-vous ?"
   too_long: "C'est trop long pour moi. Merci de ne pas dépasser {count} caractères."
   other_language: "Je comprends l'anglais, l'italien, l'allemand, l'espagnol, le français et le chinois."
   unclear_which: "Je ne sais pas bien quel objet est « {words} », alors je n'ai rien changé."
@@ -45,7 +57,8 @@ replies:
   and_more: "{count} de plus"
   counted: "J'en compte {count}."
   help: >-
-    Je peux prendre un objet que vous décrivez ou nommez, dire où sont les choses et ce que je vois.
+    Je peux prendre un objet que vous décrivez ou nommez, le poser sur, dans ou à côté d'un autre ou
+    là où vous cliquez, et vous le tendre. Je peux dire où sont les choses et ce que je vois.
     Si je me trompe d'objet, corrigez-moi et je m'en souviendrai. Pour m'apprendre un nom, dites
     « appelle-le », puis le nom. Vous pouvez dire « stop » à tout moment.
   old_picture: "Mon image de cet objet date de {count} s, alors je n'y touche pas. Redemandez-le-moi."

@@ -25,12 +25,24 @@ replies:
   undone: "Annullato."
   nothing_to_undo: "Non c'è niente da annullare."
   destination: "Come destinazione ho {thing}."
-  cannot_place: "Non so ancora mettere le cose altrove, quindi non tocco niente."
+  holding: "Ho in mano l'oggetto {id}."
+  put_on: "Ci metto sopra l'oggetto."
+  put_in: "Ci metto dentro l'oggetto."
+  put_by: "Ci metto accanto l'oggetto."
+  put_at: "Metto l'oggetto dove hai indicato."
+  put_free: "Metto l'oggetto in un posto libero."
+  put_person: "Ti passo l'oggetto."
+  show_where: "Dove devo mettere l'oggetto? Clicca sul punto."
+  thing_or_place: "Intendi l'oggetto da prendere o la destinazione?"
+  cannot_place: "Non ho un braccio che sappia posare le cose altrove, quindi non tocco niente."
+  placed: "Ho messo a posto l'oggetto {id}."
+  not_placed: "Non sono riuscito a mettere a posto l'oggetto {id}."
+  offered: "Ecco a te. Di' «apri la pinza» quando l'hai in mano."
   cannot_do_all: "Non posso fare questa parte: «{words}». Quindi non faccio niente."
   more_to_come: "Di' «prossimo» quando vuoi l'oggetto successivo."
   other_count: "Per «{words}» ne conto {count}. Dimmi quale devo prendere."
   one_at_a_time: "Posso prendere una cosa alla volta. Da quale comincio?"
-  unsupported: "Posso prendere un oggetto o dire dov'è. Quale oggetto intendi?"
+  unsupported: "Posso prendere un oggetto, spostarlo o dire dov'è. Quale oggetto intendi?"
   too_long: "È troppo lungo per me. Per favore, usa al massimo {count} caratteri."
   other_language: "Capisco l'inglese, l'italiano, il tedesco, lo spagnolo, il francese e il cinese."
   unclear_which: "Non so bene quale oggetto sia «{words}», quindi non ho cambiato niente."
@@ -45,7 +57,8 @@ replies:
   and_more: "{count} in più"
   counted: "Ne conto {count}."
   help: >-
-    Posso prendere un oggetto che descrivi o chiami per nome, e dire dove sono le cose e che cosa
+    Posso prendere un oggetto che descrivi o chiami per nome, metterlo sopra, dentro o accanto a un
+    altro o dove clicchi, e passartelo. Posso dire dove sono le cose e che cosa
     vedo. Se scelgo quello sbagliato, correggimi e me lo ricorderò. Per insegnarmi un nome, di'
     «chiamalo» e poi il nome. Puoi dire «stop» in qualsiasi momento.
   old_picture: "La mia immagine dell'oggetto risale a {count} s fa, quindi non lo tocco. Chiedimelo di nuovo."

@@ -15,6 +15,7 @@ from ref_memory_ros.ros.bringup.dds_profile import DDS_ARGUMENTS, dds_environmen
 from ref_memory_ros.ros.bringup.processes import REFUSED, end_with_starter
 
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_ARM_LIBRARIES = ("collada", "mink", "mujoco", "ompl", "toppra", "trimesh")
 
 
 @contextmanager
@@ -45,8 +46,13 @@ def missing_module(error: ImportError) -> str:
     """Say which module this interpreter could not import, and how to get it."""
     if (error.name or "").startswith("baxter_"):
         return (
-            f"{sys.executable} cannot import '{error.name}', which the arm and the simulator "
-            "need. Build baxter_common_ros2 in the workspace, or leave the arm off."
+            f"{sys.executable} cannot import '{error.name}', which Baxter needs, real or "
+            "simulated. Build baxter_common_ros2 in the workspace, or choose another arm or none."
+        )
+    if (error.name or "").partition(".")[0] in _ARM_LIBRARIES:
+        return (
+            f"{sys.executable} cannot import '{error.name}', which an arm needs to plan its paths. "
+            "Install the 'arm' extra, or leave the arm off."
         )
     if (error.name or "").endswith("_msgs"):
         return (

@@ -1,7 +1,9 @@
-"""Reads a ROS parameter file before the nodes do: ROS passes over its worst faults in silence."""
+"""Reads a ROS parameter file before the nodes do: ROS passes over its worst faults in silence.
+
+The launch files import this under the system's Python, which has none of the libraries from pip.
+"""
 
 import re
-from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -9,32 +11,9 @@ from typing import Any
 import yaml
 
 from ref_memory_ros.core.errors import SettingsError
-from ref_memory_ros.core.settings.nodes import SETTINGS_OF_NODE
-from ref_memory_ros.ros.common.parameters import own_settings
 
 _NODES = ("perception", "grounding", "pick", "console", "speech")
 _FORM = "Begin it with the lines `/**:` and, indented, `ros__parameters:`."
-
-
-def check_options(path: Path, namespace: str, options: Mapping[str, object]) -> dict[str, object]:
-    """Check all that each node would be given, so that no node starts if any would refuse.
-
-    Args:
-        path: The parameter file.
-        namespace: The nodes' namespace.
-        options: Settings from the command line, which beat the file.
-
-    Returns:
-        The options, each converted to its setting's type.
-
-    Raises:
-        SettingsError: The file cannot be used, a name is unknown or a value is bad.
-    """
-    typed: dict[str, object] = {}
-    for node, kind in SETTINGS_OF_NODE.items():
-        settings = own_settings(kind, {**read_parameters(path, namespace, node), **options})
-        typed |= settings.model_dump(include=set(options))
-    return typed
 
 
 def read_parameters(path: Path, namespace: str, node: str) -> dict[str, Any]:

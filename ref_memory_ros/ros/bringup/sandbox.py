@@ -2,13 +2,17 @@
 
 import os
 import random
+from collections.abc import Mapping
 
+from ref_memory_ros.core.settings.arm_presets import PRESETS, cell_parameters
 from ref_memory_ros.ros.bringup.dds_profile import PROFILE_VARIABLES
 from ref_memory_ros.ros.bringup.node_choice import NODES
+from ref_memory_ros.ros.common.topics import JOINT_STATES, ROBOT_DESCRIPTION
 from ref_memory_ros.ros.robots.baxter_names import BASE_FRAME, BRIDGE_OPEN, baxter_names
 
 DEMO_NODES = ("simulator", *NODES, "pick", "console")
 _DOMAINS = range(30, 100)
+_NAME_SETTINGS = ("trajectory_action", "gripper_action", "gripper_states_topic")
 _WAYS_OUT = (
     "ROS_STATIC_PEERS",
     "ROS_DISCOVERY_SERVER",
@@ -33,18 +37,29 @@ def enter_private_domain() -> int:
     return domain
 
 
-def simulated_remappings() -> list[tuple[str, str]]:
-    """Give remappings that move each of Baxter's names under `simulated/`.
+def simulated_remappings(settings: Mapping[str, object] | None = None) -> list[tuple[str, str]]:
+    """Give remappings that move each name of each robot under `simulated/`.
 
-    A bridge to a real Baxter on this very computer may be in any domain.
+    A real robot's driver on this very computer may be in any domain. The driver and the simulator
+    apply these to actions too, which ROS itself does not do in every distribution.
+
+    Args:
+        settings: May name further actions and topics of an arm.
     """
-    names = dict.fromkeys([*baxter_names("left"), *baxter_names("right"), BRIDGE_OPEN])
-    return [(name, f"simulated{name}") for name in names]
+    names = [*baxter_names("left"), *baxter_names("right"), BRIDGE_OPEN]
+    names += [ROBOT_DESCRIPTION, JOINT_STATES]
+    for robot in (*PRESETS.values(), settings or {}):
+        names += [str(robot[key]) for key in _NAME_SETTINGS if robot.get(key)]
+    return [(name, f"simulated/{name.lstrip('/~')}") for name in dict.fromkeys(names)]
 
 
-def simulated_parameters() -> dict[str, object]:
-    """Give the parameters for the simulator and every node beside it."""
-    return {
+def simulated_parameters(robot: str = "baxter") -> dict[str, object]:
+    """Give the parameters for the simulator of this robot, and for every node beside it.
+
+    Raises:
+        InputError: The simulator has no such robot.
+    """
+    return cell_parameters(robot) | {
         "detector": "none",
         "send_picks": True,
         "target_frame": BASE_FRAME,

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from builtin_interfaces.msg import Time
+from builtin_interfaces.msg import Duration, Time
 from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Header
 
 from ref_memory_ros import msg
@@ -30,6 +30,23 @@ def time_message(stamp_s: float) -> Time:
     """Convert a time in seconds to a stamp, rounded to the nanosecond."""
     sec, nanosec = divmod(round(stamp_s * 1e9), 10**9)
     return Time(sec=sec, nanosec=nanosec)
+
+
+def duration_message(duration_s: float) -> Duration:
+    """Convert seconds to a duration, rounded to the nanosecond."""
+    stamp = time_message(duration_s)
+    return Duration(sec=stamp.sec, nanosec=stamp.nanosec)
+
+
+def seconds_of(time: Duration | Time) -> float:
+    """Convert a duration or a stamp to seconds."""
+    return float(time.sec + time.nanosec / 1e9)
+
+
+def joint_positions(state: JointState) -> dict[str, float]:
+    """Give the position of each joint, by name, that a message has a finite one for."""
+    named = zip(state.name, state.position, strict=False)
+    return {name: position for name, position in named if math.isfinite(position)}
 
 
 def pose_message(position_m: Floats, rotation: Floats) -> Pose:

@@ -1,68 +1,28 @@
-"""The Baxter driver's link to the robot's ROS interfaces, and its clock."""
+"""The Baxter driver's link to the robot's ROS interfaces."""
 
 import json
-import threading
-import time
 from collections.abc import Mapping
 
 import numpy as np
 from baxter_bridge.srv import Open
 from baxter_core_msgs import msg
-from baxter_core_msgs.srv import SolvePositionIK
-from geometry_msgs.msg import PoseStamped
-from rclpy.clock import Clock
+from rclpy.clock import Clock as WallClock
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState as JointStateMessage
-from std_msgs.msg import Float64, Header
+from std_msgs.msg import Float64
 
-from ref_memory_ros.core.pick_settings import PickSettings
+from ref_memory_ros.core.settings.arm import ArmSettings
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.manipulation.baxter_link import (
-    EndpointState,
+from ref_memory_ros.manipulation.arm import Clock
+from ref_memory_ros.manipulation.drivers.baxter_link import (
     GripperState,
     JointState,
     RobotState,
     joint_names,
 )
-from ref_memory_ros.manipulation.outcome import PickCode, PickError
-from ref_memory_ros.ros.common.conversions import pose_matrix, pose_message, xyz, xyzw
-from ref_memory_ros.ros.robots.baxter_names import BASE_FRAME, BRIDGE_OPEN, baxter_names
-
-_POLL_S = 0.004
-
-
-class NodeClock:
-    """The time of `node`, simulated or not, as the pick sequence's `Clock`.
-
-    `stall_timeout_s` is how long, by the wall clock, that time may stand still during a sleep.
-    """
-
-    def __init__(self, node: Node, stall_timeout_s: float) -> None:
-        self._clock = node.get_clock()
-        self._stall_timeout_s = stall_timeout_s
-
-    def now_s(self) -> float:
-        """Give the node's present time."""
-        return float(self._clock.now().nanoseconds) / 1e9
-
-    def sleep(self, duration_s: float) -> None:
-        """Wait until that much of the node's time has passed, or until that time is turned back.
-
-        Call it only off the executor's thread.
-
-        Raises:
-            PickError: The time has stood still for too long.
-        """
-        start_s = last_s = self.now_s()
-        ticked_s = time.monotonic()
-        while 0 <= (now_s := self.now_s()) - start_s < duration_s - 1e-6:
-            if now_s != last_s:
-                last_s, ticked_s = now_s, time.monotonic()
-            elif time.monotonic() - ticked_s > self._stall_timeout_s:
-                message = f"/clock has stood still for {self._stall_timeout_s:g} s. Is it paused?"
-                raise PickError(PickCode.TIMEOUT, message)
-            time.sleep(min(_POLL_S, start_s + duration_s - now_s))
+from ref_memory_ros.ros.common.conversions import joint_positions
+from ref_memory_ros.ros.robots.baxter_names import BRIDGE_OPEN, baxter_names
 
 
 class RosBaxterLink:
@@ -72,13 +32,12 @@ class RosBaxterLink:
     `clock` as it arrives.
     """
 
-    def __init__(self, node: Node, clock: NodeClock, settings: PickSettings) -> None:
-        self._node, self._clock = node, clock
-        self._timeout_s = settings.settle_timeout_s
+    def __init__(self, node: Node, clock: Clock, settings: ArmSettings) -> None:
+        self._clock = clock
         self._joint_names = joint_names(settings.side)
         self._robot: RobotState | None = None
         self._joints: JointState | None = None
-        self._endpoint: EndpointState | None = None
+        self._others: dict[str, float] = {}
         self._gripper: GripperState | None = None
         self._gripper_id = 0
         names = baxter_names(settings.side)
@@ -86,7 +45,6 @@ class RosBaxterLink:
         for kind, name, callback, depth in (
             (msg.AssemblyState, names.state, self._on_robot, 1),
             (JointStateMessage, names.joint_states, self._on_joints, 3),
-            (msg.EndpointState, names.endpoint_state, self._on_endpoint, 1),
             (msg.EndEffectorState, names.gripper_state, self._on_gripper, 1),
         ):
             qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -97,7 +55,6 @@ class RosBaxterLink:
         self._gripper_command = node.create_publisher(
             msg.EndEffectorCommand, names.gripper_command, 10
         )
-        self._ik = node.create_client(SolvePositionIK, names.solve_ik)
         self._bridge, self._is_bridged = node.create_client(Open, BRIDGE_OPEN), False
         self._commanded = (
             names.joint_command,
@@ -105,19 +62,15 @@ class RosBaxterLink:
             names.command_timeout,
             names.gripper_command,
         )
-        node.create_timer(0.5, self._open_bridge, clock=Clock())
+        node.create_timer(0.5, self._open_bridge, clock=WallClock())
 
     def robot_state(self) -> RobotState | None:
         """Give the robot's last enable, stop and error flags, or None before the first."""
         return self._robot
 
     def joint_state(self) -> JointState | None:
-        """Give this arm's last joint angles, or None before the first."""
+        """Give this arm's last joint angles and those of the rest, or None before the first."""
         return self._joints
-
-    def endpoint_state(self) -> EndpointState | None:
-        """Give the hand's last pose in the base frame, or None before the first."""
-        return self._endpoint
 
     def gripper_state(self) -> GripperState | None:
         """Give the gripper's last flags, or None before the first."""
@@ -143,58 +96,21 @@ class RosBaxterLink:
         message.args, message.sender = json.dumps(dict(args)) if args else "", "ref_memory_ros"
         self._gripper_command.publish(message)
 
-    def solve_ik(self, base_from_hand: Floats, seed_rad: Floats) -> Floats | None:
-        """Ask Baxter for the seven joint angles that give the hand a pose. It blocks.
-
-        Args:
-            base_from_hand: The hand's 4x4 pose in the base frame.
-            seed_rad: The joint angles that the search starts from.
-
-        Returns:
-            The angles, or None if there is no solution.
-
-        Raises:
-            PickError: The service did not answer within `settle_timeout_s`.
-        """
-        pose = pose_message(base_from_hand[:3, 3], base_from_hand[:3, :3])
-        request = SolvePositionIK.Request(
-            pose_stamp=[PoseStamped(header=Header(frame_id=BASE_FRAME), pose=pose)],
-            seed_angles=[JointStateMessage(name=self._joint_names, position=seed_rad.tolist())],
-            seed_mode=SolvePositionIK.Request.SEED_USER,
-        )
-        if self._ik.wait_for_service(self._timeout_s):
-            answered, future = threading.Event(), self._ik.call_async(request)
-            future.add_done_callback(lambda _: answered.set())
-            if answered.wait(self._timeout_s):
-                response = future.result()
-                is_valid = response.joints and response.is_valid and response.is_valid[0]
-                return self._angles_rad(response.joints[0]) if is_valid else None
-            self._ik.remove_pending_request(future)
-        name = self._node.resolve_service_name(self._ik.srv_name)
-        raise PickError(PickCode.TIMEOUT, f"{name} does not answer. Check baxter_bridge.")
-
     def _open_bridge(self) -> None:
         """By itself the bridge opens only the topics that something on ROS 1 publishes."""
         was_bridged, self._is_bridged = self._is_bridged, self._bridge.service_is_ready()
         for topic in self._commanded if self._is_bridged and not was_bridged else ():
             self._bridge.call_async(Open.Request(topic=topic))
 
-    def _angles_rad(self, message: JointStateMessage) -> Floats | None:
-        by_name = dict(zip(message.name, message.position, strict=False))
-        angles_rad = np.array([by_name.get(name, np.nan) for name in self._joint_names])
-        return angles_rad if np.isfinite(angles_rad).all() else None
-
     def _on_robot(self, state: msg.AssemblyState) -> None:
         self._robot = RobotState(self._clock.now_s(), state.enabled, state.stopped, state.error)
 
     def _on_joints(self, state: JointStateMessage) -> None:
-        if (angles_rad := self._angles_rad(state)) is not None:
-            self._joints = JointState(self._clock.now_s(), angles_rad)
-
-    def _on_endpoint(self, state: msg.EndpointState) -> None:
-        numbers = [*xyz(state.pose.position), *xyzw(state.pose.orientation)]
-        if np.isfinite(numbers).all() and any(numbers[3:]):
-            self._endpoint = EndpointState(self._clock.now_s(), pose_matrix(state.pose))
+        positions = joint_positions(state)
+        own_rad = [positions.pop(name) for name in self._joint_names if name in positions]
+        self._others = self._others | positions
+        if len(own_rad) == len(self._joint_names):
+            self._joints = JointState(self._clock.now_s(), np.array(own_rad), self._others)
 
     def _on_gripper(self, state: msg.EndEffectorState) -> None:
         true = msg.EndEffectorState.STATE_TRUE

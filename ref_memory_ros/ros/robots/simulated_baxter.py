@@ -12,14 +12,14 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Empty, Float64, Header
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.pick_settings import Side
+from ref_memory_ros.core.settings.arm import Side
 from ref_memory_ros.core.settings.nodes import SimulatorNodeSettings
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.manipulation.baxter_link import joint_names
+from ref_memory_ros.manipulation.drivers.baxter_link import joint_names
 from ref_memory_ros.ros.common.conversions import pose_matrix, pose_message
 from ref_memory_ros.ros.common.settings_node import SettingsNode
 from ref_memory_ros.ros.robots.baxter_names import BASE_FRAME, BRIDGE_OPEN, baxter_names
-from ref_memory_ros.sim.robot import SimulatedBaxter, SimulatedLimb
+from ref_memory_ros.sim.baxter import SimulatedBaxter, SimulatedLimb
 
 _ELECTRIC_GRIPPER_ID = 65538
 
@@ -58,6 +58,9 @@ class BaxterInterfaces:
         self._joints.publish(JointState(header=header, name=names, position=angles_rad.tolist()))
         for limb in self._limbs:
             limb.publish(header)
+
+    def close(self) -> None:
+        """Do nothing: topics and services end with their node."""
 
 
 class _Limb:

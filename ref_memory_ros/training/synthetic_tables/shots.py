@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ref_memory_ros.core.types import Picture
+from ref_memory_ros.sim.baxter_model import SIDES
 from ref_memory_ros.sim.generated import generate_items
-from ref_memory_ros.sim.robot_model import SIDES
 from ref_memory_ros.sim.world import World
 from ref_memory_ros.training.synthetic_tables.room import Room, Shot
 from ref_memory_ros.training.synthetic_tables.textures import Painter, PlainPainter

@@ -7,7 +7,8 @@ from ref_memory_ros.cli.main import app
 from ref_memory_ros.core.errors import SettingsError
 from ref_memory_ros.core.settings.nodes import SETTINGS_OF_NODE, NodeSettings
 from ref_memory_ros.ros.bringup.main import ros_context
-from ref_memory_ros.ros.bringup.parameter_file import check_options, read_parameters
+from ref_memory_ros.ros.bringup.option_check import check_options
+from ref_memory_ros.ros.bringup.parameter_file import read_parameters
 from ref_memory_ros.ros.bringup.processes import ros_arguments
 from ref_memory_ros.ros.common.settings_node import SettingsNode
 
@@ -80,7 +81,7 @@ def test_one_file_serves_all_nodes_and_each_takes_only_its_own(tmp_path):
         taken = {name: set(filter(each.has_parameter, values)) for name, each in nodes.items()}
     assert taken == {
         "perception": {"segmenter"},
-        "grounding": {"act_probability", "click_radius_m", "segmenter"},
+        "grounding": {"act_probability", "click_radius_m", "segmenter", "side"},
         "pick": {"click_radius_m", "side"},
         "console": set(),
         "simulator": {"side"},

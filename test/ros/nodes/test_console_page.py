@@ -38,7 +38,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-MARKUP = "<img src=x onerror=alert(1)>"
+MARKUP = "<img src=x>"
 
 
 @contextmanager

@@ -1,23 +1,22 @@
-"""The grounding node's hold on whichever node serves `pick`. No method waits for the arm."""
+"""The grounding node's hold on whichever node serves `pick` and `place`. No method waits."""
 
-import threading
-import time
 from collections.abc import Callable
-from concurrent import futures
+from copy import copy
 from typing import Any
 
 from rclpy.action import ActionClient
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from ref_memory_ros.action import Pick
+from ref_memory_ros.action import Pick, Place
 from ref_memory_ros.core.errors import RefMemoryError
 from ref_memory_ros.language.catalogue import catalogue
 from ref_memory_ros.manipulation.outcome import Stage
+from ref_memory_ros.ros.common.conversions import xyz
+from ref_memory_ros.ros.nodes.grounding.errands import Errands
 
-_POLL_S = 0.05
-_DISCOVERY_S = 5.0
 _MOVES = ("put_down", "release", "resume", "home")
+_GRIPPING = (Stage.CLOSE, Stage.LIFT, Stage.CHECK, Stage.CARRY, Stage.PLACE, Stage.HAND_OVER)
 
 
 class _NotHoldingError(RefMemoryError):
@@ -25,7 +24,7 @@ class _NotHoldingError(RefMemoryError):
 
 
 class ArmClient:
-    """Runs one errand of the arm at a time, on a thread of its own, and speaks its outcome.
+    """Gives the arm one errand at a time, speaks its outcome, and knows what the arm holds.
 
     Args:
         node: Carries the action and service clients. Its executor must be running.
@@ -37,25 +36,33 @@ class ArmClient:
     """
 
     def __init__(self, node: Node, speak: Callable[[str], None]) -> None:
-        self._node, self._speak = node, speak
+        self._speak, self._errands = speak, Errands(node)
         self._pick = ActionClient(node, Pick, "pick")
+        self._place = ActionClient(node, Place, "place")
         self._moves = {name: node.create_client(Trigger, name) for name in _MOVES}
-        self._halt = node.create_client(Trigger, "halt")
-        self._errands = futures.ThreadPoolExecutor(1)
-        self._errand: futures.Future[None] | None = None
-        self._halted = threading.Event()
-        self._halts: list[Any] = []
-        self._asked: tuple[int, int] | None = None
+        self._asked: tuple[object, ...] | None = None
+        self._held_id: int | None = None
         self._held_for: int | None = None
+        self._gripping_id: int | None = None
+        self._carried_id: int | None = None
+        self._stopped_place: Place.Goal | None = None
+        self._is_placing = False
         self.is_unfinished, self.words = False, catalogue()
+
+    @property
+    def can_place(self) -> bool:
+        """Whether any node serves `place`."""
+        return bool(self._place.server_is_ready())
+
+    @property
+    def held_id(self) -> int | None:
+        """The object that is in the gripper, going by the arm's feedback and results."""
+        return self._gripping_id or self._held_id
 
     def halt(self) -> None:
         """End what the arm is doing, for whomever, and drop what has not begun."""
-        self._halted.set()
+        self._errands.halt()
         self._asked = None
-        if self._halt.service_is_ready():
-            pending = [each for each in self._halts if not each.done()]
-            self._halts = [*pending, self._halt.call_async(Trigger.Request())]
 
     def fetch(self, goal: Pick.Goal, command_id: int) -> None:
         """Send a pick goal, first putting down what was wrongly picked for the same command.
@@ -63,145 +70,156 @@ class ArmClient:
         Nothing happens if the arm is going for, or holds, that object for that command already.
         """
 
-        def errand(halted: threading.Event) -> None:
+        def errand() -> None:
+            self._is_placing = False
             if self._held_for == command_id:
-                self._set_down(halted)
-            self._lift(goal, command_id, halted)
+                self._set_down()
+            result = self._send(self._pick, "pick", goal, goal.object_id, command_id)
+            self._report(result, "picked", "not_picked", goal.object_id)
 
         # A confirmation names again the object that the arm is going for, or holds.
-        is_under_way = self._is_busy or self._held_for == command_id
+        is_under_way = self._errands.is_busy or self._held_for == command_id
         if not (is_under_way and self._asked == (command_id, goal.object_id)):
             self._start(errand, (command_id, goal.object_id))
 
+    def place(
+        self, goal: Place.Goal, command_id: int, is_correction: bool, on_placed: Callable[[], None]
+    ) -> None:
+        """Send a place goal, unless the arm is doing or has done just that for this command.
+
+        Args:
+            goal: Names the thing by its ID. It is sent with 0 if the arm holds that by then.
+            command_id: The command that asks for it.
+            is_correction: Whether a thing that the arm was placing, and holds, is put back first.
+            on_placed: Called from any thread once the thing is in its place, unless halted.
+        """
+
+        def errand() -> None:
+            sent, self._is_placing = copy(goal), True
+            if self._held_id == goal.object_id:
+                sent.object_id = 0
+            elif is_correction and self._held_id and self._held_id == self._carried_id:
+                self._set_down()
+            result = self._send(self._place, "place", sent, goal.object_id, command_id)
+            if self._held_id == goal.object_id:
+                self._carried_id = None if goal.relation == Place.Goal.PERSON else goal.object_id
+            if result.code == Pick.Result.CANCELLED and result.stage != Stage.PLAN:
+                self._stopped_place = goal
+            self._report(result, _done(goal), "not_placed", goal.object_id)
+
+        if self._asked != (asked := _asked(goal, command_id)):
+            self._start(errand, asked, None if goal.relation == Place.Goal.PERSON else on_placed)
+
     def put_down(self, or_open: bool = False) -> None:
         """Have the held object put back. With `or_open`, a gripper that has none opens instead."""
-        self._start(lambda halted: self._set_down(halted, or_open), None)
+        self._start(lambda: self._set_down(or_open), None)
 
     def can_resume(self, command_id: int) -> bool:
         """Tell whether the arm holds the object of this command, and can go on from there."""
-        return self._held_for == command_id and self._moves["resume"].service_is_ready()
+        # `resume` goes to the last destination that the arm took up, which may since have changed.
+        is_known = not self._is_placing or (self._errands.is_idle and bool(self._stopped_place))
+        is_held = self._held_for == command_id
+        return is_held and is_known and self._moves["resume"].service_is_ready()
 
-    def resume(self, command_id: int, object_id: int) -> None:
-        """Have the arm finish the pick of this command, which was stopped with the object held."""
+    def resume(self, command_id: int, object_id: int, on_placed: Callable[[], None]) -> None:
+        """Have the arm finish the pick or place that was stopped with the object held."""
+        goal = self._stopped_place
+        lets_go = goal is not None and goal.relation != Place.Goal.PERSON
 
-        def errand(halted: threading.Event) -> None:
-            self._move("resume", "go on", self.words.say("picked", id=object_id), halted)
+        def errand() -> None:
+            self._stopped_place = goal
+            self._move("resume", "go on", lets_go)
+            self._speak(self.words.say(_done(goal) if goal else "picked", id=object_id))
 
-        self._start(errand, (command_id, object_id))
+        asked = _asked(goal, command_id) if goal else (command_id, object_id)
+        self._start(errand, asked, on_placed if lets_go else None)
 
     def go_home(self) -> None:
         """Have the arm put back anything that it holds, and park."""
 
-        def errand(halted: threading.Event) -> None:
-            self._move("home", "go home", self.words.say("arm_home"), halted)
+        def errand() -> None:
+            self._move("home", "go home")
+            self._speak(self.words.say("arm_home"))
 
         self._start(errand, None)
 
-    @property
-    def _is_busy(self) -> bool:
-        return bool(self._errand and not self._errand.done() and not self._halted.is_set())
-
     def _start(
-        self, errand: Callable[[threading.Event], None], asked: tuple[int, int] | None
+        self,
+        errand: Callable[[], None],
+        asked: tuple[object, ...] | None,
+        on_success: Callable[[], None] | None = None,
     ) -> None:
-        if self._is_busy:
+        if self._errands.is_busy:
             self._speak(self.words.say("arm_busy"))
             return
-        halted = self._halted = threading.Event()
-        self._asked, self.is_unfinished = asked, True
+        self._asked, self.is_unfinished, has_succeeded = asked, True, False
 
         def run() -> None:
-            self._await_halts()
+            nonlocal has_succeeded
+            self._stopped_place = None
             try:
-                errand(halted)
-                if not halted.is_set():
-                    self.is_unfinished = False
+                errand()
+                if not self._errands.is_halted:
+                    self.is_unfinished, has_succeeded = False, True
             except RefMemoryError as error:
-                if not halted.is_set():
+                if not self._errands.is_halted:
                     self._asked = None
                     self._speak(str(error))
 
-        self._errand = self._errands.submit(run)
+        # Only once the errand has ended is the arm free for the next step.
+        ended = self._errands.start(run)
+        ended.add_done_callback(lambda _: on_success() if on_success and has_succeeded else None)
 
-    def _await_halts(self) -> None:
-        """A halt still on its way would end the next errand. One to a dead node never returns."""
-        deadline_s = time.monotonic() + _DISCOVERY_S
-        while not all(each.done() for each in self._halts):
-            if time.monotonic() > deadline_s or not self._halt.service_is_ready():
-                self._halts = []
-            time.sleep(_POLL_S)
+    def _send(self, client: Any, action: str, goal: Any, object_id: int, command_id: int) -> Any:
+        """Carry out a goal about this object, and note what the gripper then holds."""
+        has_ended = False
 
-    def _watch(self, is_served: Callable[[], bool]) -> Callable[[], bool]:
-        """Whether the node that serves now still does. A restarted one would never answer."""
-        topic = f"{self._node.resolve_topic_name('pick')}/_action/status"
+        def on_stage(stage: str) -> None:
+            if not has_ended:
+                self._gripping_id = object_id if stage in _GRIPPING else None
 
-        def servers() -> set[bytes]:
-            return {bytes(e.endpoint_gid) for e in self._node.get_publishers_info_by_topic(topic)}
-
-        first = servers()
-        return lambda: is_served() and (not first or not first.isdisjoint(servers()))
-
-    def _lift(self, goal: Pick.Goal, command_id: int, halted: threading.Event) -> None:
-        if not self._pick.wait_for_server(_DISCOVERY_S):
-            raise RefMemoryError("I have no arm: nothing serves the pick action.")
-        if halted.is_set():
-            return
-        is_alive = self._watch(self._pick.server_is_ready)
-        handle = _wait(self._pick.send_goal_async(goal), is_alive, halted, self._halt_again)
-        if not handle.accepted:
-            raise RefMemoryError("The arm refuses to pick it.")
-        result = _wait(handle.get_result_async(), is_alive, halted, handle.cancel_goal_async).result
-        is_refused = result.code in (Pick.Result.ALREADY_HOLDING, Pick.Result.BUSY)
-        if not result.holding:
-            self._held_for = None
-        elif not is_refused and result.stage != Stage.PLAN.value:
-            self._held_for = command_id
-        if result.code != Pick.Result.OK:
-            failure = self.words.say("not_picked", id=goal.object_id)
-            raise RefMemoryError(f"{failure} {result.message}")
-        self._speak(self.words.say("picked", id=goal.object_id))
-
-    def _set_down(self, halted: threading.Event, or_open: bool = False) -> None:
         try:
-            self._move("put_down", "put it down", self.words.say("put_down"), halted)
-        except _NotHoldingError as error:
-            self._held_for = None
-            if or_open:
-                self._move("release", "open the gripper", self.words.say("gripper_open"), halted)
-            else:
-                self._speak(str(error))
+            result = self._errands.send(client, action, goal, on_stage)
+            is_refused = result.code in (Pick.Result.ALREADY_HOLDING, Pick.Result.BUSY)
+            if not result.holding or result.code == Pick.Result.NOT_HOLDING:
+                self._held_id = self._held_for = self._carried_id = None
+            elif not is_refused and result.stage != Stage.PLAN:
+                self._held_id, self._held_for = object_id, command_id
+            return result
+        finally:
+            has_ended, self._gripping_id = True, None
 
-    def _move(self, service: str, deed: str, done: str, halted: threading.Event) -> None:
-        """Call one of the arm's services, and say `done` if it succeeds."""
-        client = self._moves[service]
-        if not client.wait_for_service(_DISCOVERY_S):
-            raise RefMemoryError(f"I cannot {deed}: nothing serves {service}.")
-        if halted.is_set():
-            return
-        is_alive = self._watch(client.service_is_ready)
-        response = _wait(client.call_async(Trigger.Request()), is_alive, halted, self._halt_again)
+    def _report(self, result: Any, done: str, failed: str, object_id: int) -> None:
+        if result.code != Pick.Result.OK:
+            raise RefMemoryError(f"{self.words.say(failed, id=object_id)} {result.message}")
+        self._speak(self.words.say(done, id=object_id))
+
+    def _set_down(self, or_open: bool = False) -> None:
+        try:
+            self._move("put_down", "put it down")
+            self._speak(self.words.say("put_down"))
+        except _NotHoldingError as error:
+            if or_open:
+                self._move("release", "open the gripper")
+            self._speak(self.words.say("gripper_open") if or_open else str(error))
+
+    def _move(self, service: str, deed: str, lets_go: bool = True) -> None:
+        """Call one of the arm's services, which leaves the gripper empty if it `lets_go`."""
+        response = self._errands.call(self._moves[service], deed)
         code, _, reason = response.message.partition(": ")
+        if code == Pick.Result.NOT_HOLDING or (response.success and lets_go):
+            self._held_id = self._held_for = self._carried_id = None
         if code == Pick.Result.NOT_HOLDING:
             raise _NotHoldingError(reason)
         if not response.success:
             raise RefMemoryError(f"I could not {deed}. {reason or code}")
-        if service != "resume":
-            self._held_for = None
-        self._speak(done)
-
-    def _halt_again(self) -> None:
-        """The first halt may have overtaken the request that it was meant to end."""
-        if self._halt.service_is_ready():
-            self._halts.append(self._halt.call_async(Trigger.Request()))
 
 
-def _wait(
-    future: Any, is_alive: Callable[[], bool], halted: threading.Event, end: Callable[[], object]
-) -> Any:
-    while not future.done():
-        if not is_alive():
-            raise RefMemoryError("The arm's node has gone away.")
-        if halted.is_set():
-            end()
-        time.sleep(_POLL_S)
-    return future.result()
+def _done(goal: Place.Goal) -> str:
+    return "offered" if goal.relation == Place.Goal.PERSON else "placed"
+
+
+def _asked(goal: Place.Goal, command_id: int) -> tuple[object, ...]:
+    """What makes two goals the same request. An object's position wavers from frame to frame."""
+    where = goal.destination_id or xyz(goal.destination_pose.pose.position)
+    return command_id, goal.object_id, goal.relation, where

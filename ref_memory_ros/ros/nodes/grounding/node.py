@@ -1,4 +1,4 @@
-"""`tracks`, commands and corrections in; groundings, words, the target pose and pick goals out.
+"""`tracks`, commands and corrections in; groundings, words, the target pose and goals out.
 
 The worker does all that touches the session, in order of arrival. The executor only receives, so a
 stop takes effect even while a model runs or loads.
@@ -10,25 +10,21 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
-from geometry_msgs.msg import PointStamped, PoseStamped
+from geometry_msgs.msg import PointStamped
 from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 
-from ref_memory_ros.action import Pick
 from ref_memory_ros.conversation import Conversation, Reply
 from ref_memory_ros.conversation.stop_requests import stop_reply
 from ref_memory_ros.core.errors import LimitError, MemoryFileError, RefMemoryError
 from ref_memory_ros.core.settings.nodes import GroundingNodeSettings
 from ref_memory_ros.core.settings.session import Settings
-from ref_memory_ros.language.catalogue import catalogue
-from ref_memory_ros.language.intent import Intent
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.msg import Correction, Grounding, Tracks, Utterance
-from ref_memory_ros.ros.common.conversions import solid_message
 from ref_memory_ros.ros.common.futures import finished, ready
 from ref_memory_ros.ros.common.lifecycle_node import ManagedNode
 from ref_memory_ros.ros.common.topics import CLICKS, TRACKS
-from ref_memory_ros.ros.nodes.grounding.arm_client import ArmClient
+from ref_memory_ros.ros.nodes.grounding.dispatcher import Dispatcher
 from ref_memory_ros.ros.nodes.grounding.rate_limit import RateLimit
 from ref_memory_ros.ros.nodes.grounding.reply_messages import grounding_message
 from ref_memory_ros.ros.nodes.grounding.session_services import SessionServices
@@ -37,7 +33,7 @@ from ref_memory_ros.ros.nodes.grounding.view_publishers import ViewPublishers
 from ref_memory_ros.session import Session
 from ref_memory_ros.srv import Correct, Ground
 
-_Turn = Callable[[Conversation], Reply]
+_Turn = Callable[[Conversation], Reply | None]
 _FRESH_S = 0.1
 """A command takes a view this young as it is, and does not wait for a newer one to be bound."""
 _WORDS_QUEUED = 200
@@ -45,7 +41,7 @@ _WORDS_QUEUED = 200
 
 
 class GroundingNode(ManagedNode[GroundingNodeSettings]):
-    """The lifecycle node that owns the memory, answers people and tells the arm what to pick."""
+    """The lifecycle node that owns the memory, answers people and tells the arm what to do."""
 
     def __init__(self) -> None:
         super().__init__("grounding", GroundingNodeSettings)
@@ -54,13 +50,12 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         self._track_input = TrackInput(self)
         self._view_publishers = ViewPublishers(self, self._look_soon)
         self._session_services = SessionServices(self)
-        self._arm = ArmClient(self, self._speak)
+        self._arm = Dispatcher(self, self._speak)
         self._rate_limit = RateLimit(self.settings.max_commands_a_second)
         self._stops, self._stop_lock = 0, threading.Lock()
         self._is_look_queued = self._is_serving = False
 
         self._grounding = self.create_publisher(Grounding, "grounding", 10)
-        self._target_pose = self.create_publisher(PoseStamped, "target_pose", 10)
         self._say = self.create_publisher(String, "say", 10)
         self.create_subscription(Tracks, TRACKS, self._on_tracks, 1, raw=True)
         for kind, topic, callback in (
@@ -181,11 +176,15 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         if refusal := self._rate_limit.enter() if self.is_active else self._not_now():
             return ready(self._refuse(refusal))
         stops = self._stops
-        return self.submit(lambda: self._act(turn, stops))
+
+        def act() -> Grounding:
+            self._rate_limit.leave()
+            return self._act(turn, stops)
+
+        return self.submit(act)
 
     def _act(self, turn: _Turn, stops_before: int) -> Grounding:
-        """Publish what comes of one turn."""
-        self._rate_limit.leave()
+        """Publish what comes of one turn, if anything does."""
         if not (self.is_active and self._session and self._conversation):
             return self._refuse(self._not_now())
         has_changed = False
@@ -194,10 +193,11 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
                 has_changed = self._track_input.update(self._session)
             has_changed |= self._track_input.catch_up(self._session)
             age_s = self._track_input.picture_age_s
+            self._conversation.note_held(self._arm.held_id)
             reply = turn(self._conversation)
-            if reply.target and not age_s <= self.settings.stale_after_s:
+            if reply and reply.target and not age_s <= self.settings.stale_after_s:
                 reply = replace(reply, target=None).adding("old_picture", count=f"{age_s:.0f}")
-            grounding = self._answer(reply, stops_before)
+            grounding = self._answer(reply, self._session, stops_before) if reply else Grounding()
         except RefMemoryError as error:
             if isinstance(error, MemoryFileError | LimitError):
                 self._arm.halt()  # It may have been a correction, which could not be stored.
@@ -207,43 +207,17 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         self.submit(self._look)
         return grounding
 
-    def _answer(self, reply: Reply, stops_before: int) -> Grounding:
+    def _answer(self, reply: Reply, session: Session, stops_before: int) -> Grounding:
+        def go_on(grounding_id: int) -> None:
+            # The next step belongs to this turn, so that any stop since then holds it back.
+            self.submit(lambda: self._act(lambda it: it.note_placed(grounding_id), stops_before))
+
         with self._stop_lock:
             if self._stops == stops_before:
-                if reply.resumes and self.settings.send_picks:
-                    reply = self._resumed(reply)
-                self._move(reply)
+                reply = self._arm.dispatch(reply, self._track_input.header, session.in_view, go_on)
             elif reply.target:
                 reply = reply.adding("told_to_stop")
             return self._report(reply)
-
-    def _resumed(self, reply: Reply) -> Reply:
-        """Only the arm knows whether it had finished, or holds what the camera cannot see."""
-        if not self._arm.is_unfinished:
-            nothing = Reply(reply.text, reply.speaker, Intent("resume"), language=reply.language)
-            return nothing.saying("nothing_to_continue")
-        if reply.answer and reply.object_id and self._arm.can_resume(reply.answer.id):
-            self._arm.resume(reply.answer.id, reply.object_id)
-            return replace(reply, target=None).saying("all_right")
-        return reply
-
-    def _move(self, reply: Reply) -> None:
-        if reply.halts:
-            self._arm.halt()
-        if not reply.moves:
-            return
-        self._arm.words = catalogue(reply.language)
-        if reply.target and reply.target.solid:
-            solid = solid_message(reply.target.solid)
-            pose = PoseStamped(header=self._track_input.header, pose=solid.pose)
-            self._target_pose.publish(pose)
-            if self.settings.send_picks and reply.answer:
-                goal = Pick.Goal(object_id=reply.target.id, pose=pose, size=solid.size)
-                self._arm.fetch(goal, reply.answer.id)
-        elif reply.intent.kind == "release" and self.settings.send_picks:
-            self._arm.put_down(or_open=reply.intent.opens)
-        elif reply.intent.kind == "home" and self.settings.send_picks:
-            self._arm.go_home()
 
     def _report(self, reply: Reply) -> Grounding:
         grounding = grounding_message(reply, self._header())

@@ -20,6 +20,7 @@ def grounding_message(reply: Reply, header: Header) -> msg.Grounding:
         say=reply.say,
         language=reply.language,
         destination_id=reply.destination.id if reply.destination else 0,
+        relation=reply.relation,
     )
     if answer := reply.answer:
         message.id = answer.id

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from importlib.util import find_spec
 
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import ColorRGBA, Header
@@ -25,7 +26,7 @@ _MARKERS_EVERY_S = 0.09
 
 
 class ViewPublishers:
-    """Publishes `objects`, `detections_3d`, `markers` and `debug_image`.
+    """Publishes `objects`, `detections_3d`, `markers`, `debug_image` and `collision_object`.
 
     The executor's thread calls `follow_subscribers`, and the worker all else.
 
@@ -45,6 +46,11 @@ class ViewPublishers:
         self._detections = node.create_publisher(Detection3DArray, "detections_3d", 1)
         self._markers = node.create_publisher(MarkerArray, "markers", 1)
         self._image = node.create_publisher(Image, "debug_image", 1)
+        self._collisions = None
+        if find_spec("moveit_msgs"):
+            from ref_memory_ros.ros.nodes.grounding.collision_publisher import CollisionPublisher
+
+            self._collisions = CollisionPublisher(node)
         self._previews = None
         self._preview: CompressedImage | None = None
         self._drawn: CompressedImage | None = None
@@ -90,6 +96,8 @@ class ViewPublishers:
             for each in seen:
                 markers += _markers(each, names[each.id], each.id == self.target_id, header)
             self._markers.publish(MarkerArray(markers=markers))
+        if self._collisions:
+            self._collisions.show(seen, header)
         if at_once or not seen:
             self._drawn = None
 

@@ -57,7 +57,7 @@ class Capture:
 class CameraInput:
     """Subscribes `node` to a camera, and pairs colour with depth, camera info and outside boxes.
 
-    The executor's thread fills it, and another calls `take`.
+    The executor's thread fills it, and others call `take` and `peek`.
 
     Attributes:
         depth_topic: The resolved name of the raw depth topic.
@@ -69,7 +69,7 @@ class CameraInput:
         self._is_external = settings.detector == "external"
         kept = _KEPT_FOR_DETECTOR if self._is_external else _KEPT
         self._colours, self._depths = Stream(kept), Stream(kept)
-        self._infos, self._boxes = Stream(1), Stream(1)
+        self._infos, self._boxes, self._unpeeked = Stream(1), Stream(1), Stream(_KEPT)
         self._made_s, self._repeated_s = time.monotonic(), -math.inf
         self.depth_topic = node.resolve_topic_name(DEPTH)
         self._boxes_topic = node.resolve_topic_name(DETECTIONS)
@@ -151,7 +151,8 @@ class CameraInput:
             has_depth = self._depths.is_live or self._node.count_publishers(self.depth_topic)
             if has_depth:
                 self._wait_for_depth()
-            colour = self._with_boxes() or self._with_depth() or self._colours.recent[-1]
+            colour = self._with_boxes() or self._with_depth(self._colours)
+            colour = colour or self._colours.recent[-1]
             self._colours.drop_through(colour)
             if self._is_a_gap(colour):
                 return None
@@ -171,9 +172,29 @@ class CameraInput:
             frame = self._add_boxes(frame, boxes) if self._is_external else frame
         except InputError as error:
             faults["detections"] = f"{error} Until then things are found by depth alone."
-        frame_id = self._settings.camera_frame or colour.message.header.frame_id
-        header = Header(stamp=colour.message.header.stamp, frame_id=frame_id)
-        return Capture(frame, header, faults, colour.heard_s)
+        return Capture(frame, self._header(colour), faults, colour.heard_s)
+
+    def peek(self, timeout_s: float) -> Capture | None:
+        """Give the newest frame with depth that it has not given yet, and leave it for `take`.
+
+        Raises:
+            InputError: The frame cannot be used. `take` reports the same fault.
+        """
+        with self._changed:
+            colour = self._changed.wait_for(
+                lambda: self._with_depth(self._unpeeked) if self._infos.recent else None, timeout_s
+            )
+            if colour is None:
+                return None
+            self._unpeeked.drop_through(colour)
+            depth, info = self._depths.nearest(colour.stamp_s), self._infos.recent[-1]
+        frame = make_frame(decode_colour(colour.message), None, None, colour.stamp_s)
+        frame = self._add_depth(frame, colour, depth, info)
+        return Capture(frame, self._header(colour), {}, colour.heard_s)
+
+    def _header(self, colour: Stamped) -> Header:
+        own = colour.message.header
+        return Header(stamp=own.stamp, frame_id=self._settings.camera_frame or own.frame_id)
 
     def _wait_for_depth(self) -> None:
         """Depth and camera info travel apart from colour, and may be a moment behind."""
@@ -182,7 +203,7 @@ class CameraInput:
             return self._depths.recent[-1].stamp_s >= self._colours.recent[-1].stamp_s
 
         if self._changed.wait_for(
-            lambda: self._infos.recent and self._with_depth(), _PARTNER_WAIT_S
+            lambda: self._infos.recent and self._with_depth(self._colours), _PARTNER_WAIT_S
         ):
             # At 30 Hz the depth of the frame before is close enough to pass, but is not its own.
             self._changed.wait_for(is_level, _OWN_DEPTH_WAIT_S)
@@ -195,8 +216,8 @@ class CameraInput:
         self._gap_ends_s = min(self._gap_ends_s, time.monotonic() + _LONGEST_GAP_S)
         return time.monotonic() < self._gap_ends_s
 
-    def _with_depth(self) -> Stamped | None:
-        skew_s, newest_first = self._settings.max_depth_skew_s, reversed(self._colours.recent)
+    def _with_depth(self, colours: Stream) -> Stamped | None:
+        skew_s, newest_first = self._settings.max_depth_skew_s, reversed(colours.recent)
         return next((c for c in newest_first if self._depths.nearest(c.stamp_s, skew_s)), None)
 
     def _with_boxes(self) -> Stamped | None:
@@ -274,4 +295,6 @@ class CameraInput:
                 self._repeated_s = time.monotonic()
                 return
             stream.add(message)
-            self._changed.notify()
+            if stream is self._colours:
+                self._unpeeked.add(message)
+            self._changed.notify_all()

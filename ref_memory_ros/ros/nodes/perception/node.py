@@ -1,4 +1,4 @@
-"""Camera topics in, `tracks` out."""
+"""Camera topics in, `tracks` and `obstacles` out."""
 
 import os
 import time
@@ -25,6 +25,7 @@ from ref_memory_ros.ros.common.track_messages import TrackWriter
 from ref_memory_ros.ros.nodes.perception.camera_input import CameraInput, Capture
 from ref_memory_ros.ros.nodes.perception.camera_pose import CameraPose
 from ref_memory_ros.ros.nodes.perception.hand_filter import HandFilter
+from ref_memory_ros.ros.nodes.perception.obstacle_publisher import ObstaclePublisher
 from ref_memory_ros.srv import TrackThing
 
 _QUIET_S = 5.0
@@ -45,6 +46,7 @@ class PerceptionNode(ManagedNode[PerceptionNodeSettings]):
         self._hand_filter = HandFilter(self, self._camera_pose.transforms)
         self._tracks = self.create_publisher(Tracks, TRACKS, 1)
         self._preview = self.create_publisher(CompressedImage, PREVIEW, 1)
+        self._obstacles = ObstaclePublisher(self)
         self.create_service(TrackThing, TRACK_THING, self._serve, callback_group=self.waiting)
         self._capture: Capture | None = None
         self._is_looping = False
@@ -56,13 +58,20 @@ class PerceptionNode(ManagedNode[PerceptionNodeSettings]):
         settings = self.settings.as_group(Settings)
         self._perceiver = Perceiver(settings, Models(settings))
         # Only now, since a replay starts as soon as someone listens.
-        self._camera = self._camera or CameraInput(self, self.settings)
+        if self._camera is None:
+            self._camera = CameraInput(self, self.settings)
+            self._obstacles.start(self._camera, lambda: self.is_active)
         _give_way()
         self.get_logger().info(f"Listening on {self._camera.color_topic}.")
 
     def unload(self) -> None:
         """Drop the tracks. The models stay in RAM, and the camera stays subscribed."""
         self._perceiver = None
+
+    def close(self) -> None:
+        """Stop perceiving and scanning."""
+        super().close()
+        self._obstacles.close()
 
     def on_activate(self, state: object) -> Any:
         """Have the worker begin to perceive frames."""

@@ -1,19 +1,19 @@
-"""Turns a pick goal, and perception's tracks, into what the pick sequence looks at."""
+"""Turns a pick or place goal, and perception's tracks, into what the pick sequence looks at."""
 
 import math
 
 import numpy as np
 from std_msgs.msg import Header
 
-from ref_memory_ros.action import Pick
+from ref_memory_ros.action import Pick, Place
 from ref_memory_ros.core.errors import TransformError
 from ref_memory_ros.core.settings.nodes import PickNodeSettings
 from ref_memory_ros.core.types import Box3D, Floats, Track
 from ref_memory_ros.io.image_messages import stamp_s_of
 from ref_memory_ros.manipulation.arm import Cancelled, Clock
 from ref_memory_ros.manipulation.outcome import PickCode, PickError
-from ref_memory_ros.manipulation.sighting import Look, Sighting
-from ref_memory_ros.ros.common.conversions import pose_matrix, xyz, xyzw
+from ref_memory_ros.manipulation.sighting import Destination, Look, Sighting
+from ref_memory_ros.ros.common.conversions import pose_matrix, seconds_of, xyz, xyzw
 from ref_memory_ros.ros.common.settings_node import SettingsNode
 from ref_memory_ros.ros.common.transforms import Transforms
 from ref_memory_ros.ros.nodes.pick.followed_thing import FollowedThing
@@ -29,15 +29,16 @@ class Targets:
     """The pick node's view of the table. Call its methods off the executor's thread.
 
     Args:
-        node: Hears `tracks`, `objects` and the transforms.
+        node: Hears `tracks`, `objects` and the transforms. Every box is in its `base_frame`.
         clock: The time base of the stamps.
-        base_frame: The arm's frame, with z up. Every box that this gives is in it.
+
+    Attributes:
+        transforms: What `node` hears of the transforms.
     """
 
-    def __init__(self, node: SettingsNode[PickNodeSettings], clock: Clock, base_frame: str) -> None:
-        self._settings, self._clock, self._base_frame = node.settings, clock, base_frame
-        self._transforms, self._recent = Transforms(node), RecentTracks(node)
-        self._looked_at: FollowedThing | None = None
+    def __init__(self, node: SettingsNode[PickNodeSettings], clock: Clock) -> None:
+        self._settings, self._clock = node.settings, clock
+        self.transforms, self._recent = Transforms(node), RecentTracks(node)
 
     def look_for(self, goal: Pick.Goal, cancelled: Cancelled) -> Look:
         """Give the function with which the pick sequence sees the goal's target.
@@ -59,17 +60,21 @@ class Targets:
         thing = FollowedThing(self._recent, self._track_near(box.center_m, frame))
         return self._look_at_thing(thing, cancelled)
 
-    def survey(self) -> tuple[list[Box3D], float] | None:
-        """Give all but the last target in the newest frame, and its stamp. None if none has come.
+    def destination_of(self, goal: Place.Goal, cancelled: Cancelled) -> Destination:
+        """Give a place goal's destination, whose thing is followed as a pick's target is.
 
         Raises:
-            PickError: The frame has no transform to the base frame.
+            PickError: The relation or the pose cannot be used, or nothing is seen at that pose.
         """
-        if (frame := self._recent.newest()) is None:
-            return None
-        target = self._looked_at.track_in(frame) if self._looked_at else None
-        others = [solid for track, solid in self._solids(frame).items() if track is not target]
-        return others, frame.tracked.stamp_s
+        there = Pick.Goal(object_id=goal.destination_id, pose=goal.destination_pose)
+        if goal.relation in (goal.ON, goal.IN, goal.BY):
+            return Destination(goal.relation, self.look_for(there, cancelled))
+        if goal.relation == goal.AT:
+            return Destination("at", point_m=self._box(there).center_m)
+        if goal.relation in (goal.FREE, goal.PERSON):
+            return Destination(goal.relation)
+        message = f"The relation is '{goal.relation}'; it may be on, in, by, at, free or person."
+        raise PickError(PickCode.INVALID_GOAL, message)
 
     def _track_at_pose_of(self, goal: Pick.Goal) -> Track | None:
         """The grounding node's goal has the stamp of a frame, and the centre of a track in it."""
@@ -95,9 +100,11 @@ class Targets:
         return nearest
 
     def _look_at_thing(self, thing: FollowedThing, cancelled: Cancelled) -> Look:
+        firsts = iter([True])
+
         def look() -> Sighting | None:
             # The sequence gives up if its first look fails, and repeats the later ones itself.
-            is_first, self._looked_at = self._looked_at is not thing, thing
+            is_first = next(firsts, False)
             return self._first_sighting(thing, cancelled) if is_first else self._sighting(thing)
 
         return look
@@ -129,7 +136,6 @@ class Targets:
         stamps_s = iter([stamp_s])
 
         def look() -> Sighting:
-            self._looked_at = None
             solids = self._solids(self._recent.newest()).values()
             neighbours = [solid for solid in solids if box.distance_m(solid.center_m) > 0]
             return Sighting(box, neighbours, next(stamps_s, self._clock.now_s()))
@@ -157,9 +163,9 @@ class Targets:
         return {track: solid.transformed(matrix) for track, solid in solids.items()}
 
     def _base_from(self, header: Header) -> Floats:
-        stamp_s = header.stamp.sec + header.stamp.nanosec / 1e9
-        base, source = self._base_frame, header.frame_id or self._base_frame
+        base, stamp_s = self._settings.base_frame, seconds_of(header.stamp)
+        source = header.frame_id or base
         try:
-            return self._transforms.lookup(base, source, stamp_s or None, _TRANSFORM_WAIT_S)
+            return self.transforms.lookup(base, source, stamp_s or None, _TRANSFORM_WAIT_S)
         except TransformError as error:
             raise PickError(PickCode.INVALID_GOAL, str(error)) from error

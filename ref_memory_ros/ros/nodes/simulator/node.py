@@ -1,6 +1,7 @@
-"""The simulated world as a robot and a camera: Baxter's interfaces, RGB-D, tf and /clock."""
+"""The simulated world as a robot and a camera: the robot's interfaces, RGB-D, tf and /clock."""
 
 import time
+from typing import Protocol
 
 from geometry_msgs.msg import TransformStamped, Vector3
 from rclpy.clock import Clock as WallClock
@@ -19,13 +20,18 @@ from ref_memory_ros.ros.common.settings_node import SettingsNode
 from ref_memory_ros.ros.common.topics import CAMERA_INFO, COLOR, DEPTH
 from ref_memory_ros.ros.nodes.simulator.node_lag import NodeLag
 from ref_memory_ros.ros.robots.baxter_names import BASE_FRAME
-from ref_memory_ros.ros.robots.simulated_baxter import BaxterInterfaces
 from ref_memory_ros.sim.demo_table import kitchen_items
 from ref_memory_ros.sim.world import World
 
 _TICK_S = 0.02
 _WAITING_TICK_EVERY_S = 1.0
 """Time creeps on while it waits. The pick node takes a clock that stands still for a fault."""
+
+
+class _Interfaces(Protocol):
+    def publish(self, header: Header) -> None: ...
+
+    def close(self) -> None: ...
 
 
 class SimulatorNode(SettingsNode[SimulatorNodeSettings]):
@@ -37,7 +43,7 @@ class SimulatorNode(SettingsNode[SimulatorNodeSettings]):
     Attributes:
         world: For a script in this process, on the executor's thread.
         ticker: The timer that steps the world. While it is cancelled, time stands still.
-        reporting: While False the robot's state topics are silent.
+        reporting: While False the robot's state topics are silent, and no goal gets its result.
     """
 
     def __init__(self) -> None:
@@ -45,12 +51,16 @@ class SimulatorNode(SettingsNode[SimulatorNodeSettings]):
         settings = self.settings
         items = kitchen_items(settings.scans_folder, settings.scene_seed)
         self.world = World(
-            items, settings.scene_seed, side=settings.side, depth_noise_m=settings.depth_noise_m
+            items,
+            settings.scene_seed,
+            robot=settings.robot,
+            side=settings.side,
+            depth_noise_m=settings.depth_noise_m,
         )
         self.reporting = True
         self._next_frame_s = self._ticked_s = 0.0
         self._lag = NodeLag(self, 1 / settings.camera_rate_hz) if settings.wait_for_nodes else None
-        self._baxter = BaxterInterfaces(self, self.world.robot)
+        self._robot = self._serve_robot()
         self._time = self.create_publisher(Clock, "/clock", 1)
         self._camera = [
             self.create_publisher(kind, topic, 1)
@@ -64,8 +74,20 @@ class SimulatorNode(SettingsNode[SimulatorNodeSettings]):
         self.get_logger().info(f"Ready, with {len(items)} objects on the table.")
 
     def close(self) -> None:
-        """Free the world's renderer."""
+        """Stop serving the robot's actions, and free the world's renderer."""
+        self._robot.close()
         self.world.close()
+
+    def _serve_robot(self) -> _Interfaces:
+        """Only the messages of the robot that is simulated need to be installed."""
+        if self.settings.robot == "baxter":
+            from ref_memory_ros.ros.robots.simulated_baxter import BaxterInterfaces
+
+            return BaxterInterfaces(self, self.world.robot)
+        from ref_memory_ros.ros.robots.simulated_control import ControlInterfaces
+
+        world, topic = self.world, self.settings.gripper_states_topic
+        return ControlInterfaces(self, world.controllers, world.settings, topic)
 
     def _tick(self) -> None:
         is_waiting = self._lag is not None and self._lag.is_behind(self.world.time_s)
@@ -76,7 +98,7 @@ class SimulatorNode(SettingsNode[SimulatorNodeSettings]):
         stamp = time_message(self.world.time_s)
         self._time.publish(Clock(clock=stamp))
         if self.reporting:
-            self._baxter.publish(Header(stamp=stamp, frame_id=BASE_FRAME))
+            self._robot.publish(Header(stamp=stamp, frame_id=BASE_FRAME))
         # The frame that it waits for may have been lost.
         is_due = is_waiting or self.world.time_s >= self._next_frame_s
         if is_due and any(publisher.get_subscription_count() for publisher in self._camera):

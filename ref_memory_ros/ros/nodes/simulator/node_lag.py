@@ -5,10 +5,11 @@ from typing import Any
 
 from geometry_msgs.msg import PointStamped
 from rclpy.node import Node
+from sensor_msgs.msg import PointCloud2
 
 from ref_memory_ros.io.image_messages import stamp_s_of
 from ref_memory_ros.msg import Tracks
-from ref_memory_ros.ros.common.topics import FINGERTIPS, TRACKS
+from ref_memory_ros.ros.common.topics import FINGERTIPS, OBSTACLES, TRACKS
 
 _FINGERTIPS_EVERY_S = 0.1
 _SLACK_S = 0.2
@@ -16,10 +17,10 @@ _SLACK_S = 0.2
 
 
 class NodeLag:
-    """Reads how far each node has come from the stamps on `tracks` and `fingertips`.
+    """Reads how far each node has come from the stamps on `tracks`, `obstacles` and `fingertips`.
 
     Args:
-        node: Subscribes to both topics.
+        node: Subscribes to those topics.
         frame_period_s: The simulated time between two camera frames.
     """
 
@@ -28,6 +29,7 @@ class NodeLag:
         self._due_s: dict[str, float] = {}
         for kind, name, period_s in (
             (Tracks, TRACKS, frame_period_s),
+            (PointCloud2, OBSTACLES, frame_period_s),
             (PointStamped, FINGERTIPS, _FINGERTIPS_EVERY_S),
         ):
             topic = node.resolve_topic_name(name)

@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from ref_memory_ros.core.errors import RefMemoryError
+from ref_memory_ros.manipulation.footprint import Footprint
 from ref_memory_ros.ros.bringup.node_choice import NODES
 from ref_memory_ros.ros.bringup.processes import running
 from ref_memory_ros.ros.tools.demo.actors import Actors
-from ref_memory_ros.sim.demo_table import MUG_PATTERNS
+from ref_memory_ros.sim.demo_table import MUG_PATTERNS, PLATE
+
+_REST_S = 0.1
 
 
 def play(actors: Actors, arguments: Sequence[str]) -> None:
@@ -24,6 +27,7 @@ def play(actors: Actors, arguments: Sequence[str]) -> None:
         actors.world.shuffle()
         with _started(actors, NODES, arguments):
             _ask_again(actors, mugs, mug)
+            _serve(actors, mug)
 
 
 def _teach(actors: Actors, mugs: list[str]) -> str:
@@ -46,13 +50,25 @@ def _teach(actors: Actors, mugs: list[str]) -> str:
 
 
 def _ask_again(actors: Actors, mugs: list[str], mug: str) -> None:
-    actors.look(mugs)
+    actors.look([*mugs, PLATE])
     actors.narrate("(Both have started again, from the memory file.)")
     actors.shoot()
     mug_id = actors.id_of(mug)
     answer = actors.say("Bo", "Can you get the mug for tea?")
     _require(answer.object_id == mug_id, "The robot did not know Ana's mug by Bo's words.")
     _see_it_lifted(actors, mug)
+
+
+def _serve(actors: Actors, mug: str) -> None:
+    world = actors.world
+    actors.say("Bo", f"Put it on {world.items[PLATE].description}.")
+    actors.watch_arm()
+    actors.shoot()
+    world.contacts.clear()
+    world.step(_REST_S)
+    touched = {name for pair in world.contacts.pairs if mug in pair for name in pair} - {mug}
+    is_over = Footprint(world.corners_m(PLATE)).outside_m(world.center_m(mug)[None])[0] < 0
+    _require(bool(is_over) and touched == {PLATE}, "The mug does not stand on the plate.")
 
 
 def _see_it_lifted(actors: Actors, mug: str) -> None:

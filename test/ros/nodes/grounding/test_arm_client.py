@@ -30,7 +30,7 @@ class Rig:
     def fetch(self, object_id, command_id):
         """Returns once the client has nothing more to do."""
         self.client.fetch(Pick.Goal(object_id=object_id), command_id)
-        self.probe.until(lambda: not self.client._is_busy)
+        self.probe.until(lambda: not self.client._errands.is_busy)
 
     async def never_answer(self, *_):
         self.log.append("unanswered")
@@ -57,9 +57,9 @@ def test_a_halt_that_a_dead_node_never_answered_holds_up_no_later_pick(rig, monk
     rig.serve_picks()
     group = ReentrantCallbackGroup()
     rig.probe.node.create_service(Trigger, "halt", rig.never_answer, callback_group=group)
-    rig.probe.until(rig.client._halt.service_is_ready)
+    rig.probe.until(rig.client._errands._halt.service_is_ready)
     rig.probe.until(rig.client._pick.server_is_ready)
-    monkeypatch.setattr("ref_memory_ros.ros.nodes.grounding.arm_client._DISCOVERY_S", 0.5)
+    monkeypatch.setattr("ref_memory_ros.ros.nodes.grounding.errands._DISCOVERY_S", 0.5)
     rig.client.halt()
     rig.probe.until(lambda: rig.log)
     rig.fetch(1, command_id=1)
@@ -134,8 +134,8 @@ def test_a_pick_that_was_stopped_in_the_grip_goes_on_and_can_still_be_corrected(
     rig.fetch(1, command_id=1)
     rig.probe.until(lambda: rig.client.can_resume(1))
     assert not rig.client.can_resume(2)
-    rig.client.resume(1, 1)
-    rig.probe.until(lambda: not rig.client._is_busy)
+    rig.client.resume(1, 1, on_placed=pytest.fail)
+    rig.probe.until(lambda: not rig.client._errands.is_busy)
     assert rig.said[-1] == "I have picked object 1."
     rig.fetch(2, command_id=1)
     assert rig.log == [1, "put_down", 2]

@@ -1,98 +1,24 @@
-"""The pick node drives the simulator node through Baxter's topics and IK service."""
+"""The pick node drives the simulator node through Baxter's topics."""
 
 from contextlib import ExitStack
 
 import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
+from cell import BALL, CAN, IDS, cell_with
 from geometry_msgs.msg import PoseStamped, Vector3
-from hosted import hosted
-from scenes import made_up_view
-from std_msgs.msg import Empty, Header
+from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from ref_memory_ros.action import Pick
-from ref_memory_ros.core.types import Box3D, Track, TrackedFrame
 from ref_memory_ros.manipulation.outcome import PickCode
-from ref_memory_ros.msg import Object, Objects, Tracks
-from ref_memory_ros.ros.common.camera_presets import OPTICAL_FRAME
-from ref_memory_ros.ros.common.conversions import pose_message, time_message
-from ref_memory_ros.ros.common.track_messages import TrackWriter
-from ref_memory_ros.ros.nodes.pick.node import PickNode
-from ref_memory_ros.ros.nodes.simulator.node import SimulatorNode
 from ref_memory_ros.ros.robots.baxter_names import baxter_names
-
-CAN, BALL = "red_can_soda", "yellow_ball"
-IDS = {CAN: 1, BALL: 2}
-BRISK = {"speed_ratio": 1.0, "travel_speed_m_s": 0.7, "near_speed_m_s": 0.3}
-
-
-class Cell:
-    """The true boxes stand in for perception, in the camera's frame.
-
-    Attributes:
-        identifies: While False, `objects` is silent.
-    """
-
-    def __init__(self, host):
-        self.host, self.simulator = host, host.start(SimulatorNode)
-        self.world, self.identifies = self.simulator.world, True
-        for name in self.world.shown():
-            if name not in IDS:
-                self.world.hide(name)
-        self.simulator.ticker.timer_period_ns //= 2  # Up to twice as fast as real time.
-        self.picker = host.start(PickNode)
-        host.node.create_timer(0.25, self._look)
-        host.next("objects")
-        host.next("objects")
-
-    def _look(self):
-        camera_from_base, tracks = np.linalg.inv(self.world.view.base_from_camera), []
-        for name, number in IDS.items():
-            solid = Box3D(self.world.center_m(name), np.ptp(self.world.corners_m(name), axis=0))
-            view, solid = made_up_view(np.eye(3)[number]), solid.transformed(camera_from_base)
-            tracks.append(Track(10 + number, (number, 0, 9, 9), view, solid=solid))
-        header = Header(stamp=time_message(self.world.time_s), frame_id=OPTICAL_FRAME)
-        message = TrackWriter().message(TrackedFrame(tracks, (9, 9)), header)
-        self.host.publisher(Tracks, "tracks").publish(message)
-        if self.identifies:
-            objects = [Object(id=each.id - 10, box=each.box) for each in message.tracks]
-            self.host.publisher(Objects, "objects").publish(Objects(header=header, objects=objects))
-
-    def hand_m(self):
-        return self.world.robot.limbs[self.world.side].endpoint_state().base_from_hand[:3, 3]
-
-    def pose_of(self, name):
-        pose = pose_message(self.world.center_m(name), np.eye(3))
-        return PoseStamped(header=Header(frame_id="base"), pose=pose)
-
-    def under_way(self, stage="approach", **goal):
-        """A goal whose hand is moving in this stage."""
-        handle = self.host.send_goal(**goal or {"object_id": IDS[CAN]})
-        self.host.until(lambda: stage in self.host.stages)
-        start_m = self.hand_m()
-        self.host.until(lambda: np.linalg.norm(self.hand_m() - start_m) > 0.01)
-        return handle
-
-    def stands_still(self):
-        self._pass(0.5)
-        before_m = self.hand_m()
-        self._pass(1.0)
-        return np.linalg.norm(self.hand_m() - before_m) < 0.002
-
-    def _pass(self, duration_s):
-        end_s = self.world.time_s + duration_s
-        self.host.until(lambda: self.world.time_s > end_s)
 
 
 @pytest.fixture
 def make_cell():
-    def make(**given):
-        parameters = BRISK | {"use_sim_time": True, "wait_for_nodes": False} | given
-        return Cell(stack.enter_context(hosted(**parameters)))
-
     with ExitStack() as stack:
-        yield make
+        yield lambda **given: stack.enter_context(cell_with(**given))
 
 
 def test_two_picks_in_a_row_both_finish_and_a_goal_during_one_is_busy(make_cell):
@@ -163,6 +89,7 @@ def test_nothing_resumes_after_an_emergency_stop(make_cell):
     stop.publish(Empty())
     result = cell.host.result_of(handle)
     assert result.code == Pick.Result.ROBOT_DISABLED and "emergency stop" in result.message
+    cell.host.next("fingertips")  # Or a stopped hand would be taken for an object.
     cell.world.robot.reset()
     cell.world.robot.set_enabled(True)
     assert cell.stands_still()

@@ -12,7 +12,7 @@ from ros_tools import is_at
 from scenes import BLUE_BOX, GREEN_CAN, RED_BALL, TABLE
 from std_msgs.msg import Header
 
-from ref_memory_ros.action import Pick
+from ref_memory_ros.action import Pick, Place
 from ref_memory_ros.core.settings.nodes import PickNodeSettings
 from ref_memory_ros.manipulation.outcome import PickError
 from ref_memory_ros.msg import Object, Objects, Track, Tracks
@@ -35,7 +35,7 @@ class Bench:
     def __init__(self, host, perceiver):
         self.host, self.perceiver, self.time_s = host, perceiver, 100.0
         node = host.start(lambda: SettingsNode("pick", PickNodeSettings))
-        self.targets, self.while_waiting = Targets(node, self, "base"), lambda: None
+        self.targets, self.while_waiting = Targets(node, self), lambda: None
 
     def now_s(self):
         return self.time_s
@@ -103,7 +103,6 @@ def test_the_goals_pose_is_followed_on_tracks_while_objects_is_silent(bench):
     sighting = look()
     assert shows(sighting, nudged) and not shows(sighting, GREEN_CAN)
     assert (len(sighting.neighbours), sighting.stamp_s) == (2, bench.time_s)
-    assert len(bench.targets.survey()[0]) == 2
 
 
 def test_a_thing_whose_pixels_have_not_changed_is_followed_to_its_new_track(bench):
@@ -124,7 +123,7 @@ def test_a_thing_that_is_put_in_its_place_is_not_the_target_though_it_has_its_tr
     assert under_way()
     bench.see(RED_BALL, BLUE_BOX, other)
     assert bench.track_of(other).id == track_id
-    assert under_way() is None and len(bench.targets.survey()[0]) == 3
+    assert under_way() is None
     assert bench.look_for(goal)() is None
     bench.identify(OTHER_ID, other)
     assert under_way() is None and bench.look_for(goal)() is None
@@ -154,3 +153,15 @@ def test_a_goal_with_only_an_id_waits_for_identity(bench):
     bench.while_waiting = lambda: bench.identify(CAN_ID, GREEN_CAN)
     assert shows(bench.look_for(Pick.Goal(object_id=CAN_ID))(), GREEN_CAN)
     assert bench.look_for(Pick.Goal(object_id=OTHER_ID))() is None
+
+
+def test_a_destination_is_followed_too_and_only_its_first_look_waits(bench):
+    can = bench.goal()
+    goal = Place.Goal(relation="by", destination_id=CAN_ID, destination_pose=can.pose)
+    destination = bench.targets.destination_of(goal, lambda: False)
+    ball_pose = PoseStamped(header=can.pose.header, pose=bench.track_of(RED_BALL).solid.pose)
+    look = bench.look_for(Pick.Goal(pose=ball_pose))
+    assert shows(destination.look(), GREEN_CAN) and shows(look(), RED_BALL)
+    bench.see(RED_BALL, BLUE_BOX)
+    before_s = bench.time_s
+    assert destination.look() is None and bench.time_s == before_s

@@ -6,9 +6,9 @@ import mujoco
 import numpy as np
 
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.core.pick_settings import Side
-from ref_memory_ros.manipulation.baxter_link import GripperState
-from ref_memory_ros.sim.robot_model import FINGER_FORCE_N, FINGER_TRAVEL_M, finger_joints
+from ref_memory_ros.core.settings.arm import Side
+from ref_memory_ros.manipulation.drivers.baxter_link import GripperState
+from ref_memory_ros.sim.baxter_model import FINGER_FORCE_N, FINGER_TRAVEL_M, finger_joints
 
 _COMMANDS = (
     "calibrate",

@@ -1,27 +1,16 @@
-"""Baxter's topics and IK service for one arm, as plain Python. `{s}` is left or right."""
+"""Baxter's topics for one arm, as plain Python. `{s}` is left or right."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
-import numpy as np
-
-from ref_memory_ros.core.pick_settings import Side
+from ref_memory_ros.core.settings.arm import ArmSettings, Side
 from ref_memory_ros.core.types import Floats
-
-JOINTS = ("s0", "s1", "e0", "e1", "w0", "w1", "w2")
-TOP_SPEEDS_RAD_S = np.array([1.5, 1.5, 1.5, 1.5, 4.0, 4.0, 4.0])
 
 
 def joint_names(side: Side) -> list[str]:
     """The arm's joints from shoulder to wrist, which is the order of every array of angles."""
-    return [f"{side}_{joint}" for joint in JOINTS]
-
-
-def rest_angles_rad(side: Side) -> Floats:
-    """The joint angles at which the hand points down beside the table, high above it."""
-    mirror = 1.0 if side == "left" else -1.0
-    return np.array([0.25 * mirror, -1.15, 0.0, 1.3, 0.0, 1.42, 0.0])
+    return ArmSettings(side=side).joint_names
 
 
 @dataclass(frozen=True)
@@ -43,21 +32,17 @@ class RobotState:
 
 @dataclass(frozen=True, eq=False)
 class JointState:
-    """The arm's part of a `sensor_msgs/JointState`, in the order of `joint_names`."""
+    """A `sensor_msgs/JointState`.
 
-    stamp_s: float
-    angles_rad: Floats
-
-
-@dataclass(frozen=True, eq=False)
-class EndpointState:
-    """The hand's 4x4 pose in the base frame, from Baxter's `EndpointState`.
-
-    The hand's z runs out along the fingers, which close along its y.
+    Attributes:
+        stamp_s: When the message arrived, on the driver's clock.
+        angles_rad: This arm's angles, in the order of `joint_names`.
+        others: The positions of the other joints, such as the other arm's, by name.
     """
 
     stamp_s: float
-    base_from_hand: Floats
+    angles_rad: Floats
+    others: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -97,9 +82,6 @@ class BaxterLink(Protocol):
     def joint_state(self) -> JointState | None:
         """The newest message on `/robot/joint_states` that names this arm's joints."""
 
-    def endpoint_state(self) -> EndpointState | None:
-        """The newest message on `/robot/limb/{s}/endpoint_state`."""
-
     def gripper_state(self) -> GripperState | None:
         """The newest message on `/robot/end_effector/{s}_gripper/state`."""
 
@@ -119,18 +101,4 @@ class BaxterLink(Protocol):
             command: Its name, such as "go" or "calibrate".
             args: Its arguments, which are sent as JSON.
             sequence: The number that the state echoes once the command is taken.
-        """
-
-    def solve_ik(self, base_from_hand: Floats, seed_rad: Floats) -> Floats | None:
-        """Ask `/ExternalTools/{s}/PositionKinematicsNode/IKService` for a pose's angles.
-
-        Args:
-            base_from_hand: The hand's 4x4 pose in the base frame.
-            seed_rad: The seven angles to start from, which are sent with `SEED_USER`.
-
-        Returns:
-            The seven angles, or None unless the answer's `is_valid[0]` is set.
-
-        Raises:
-            PickError: With `TIMEOUT`, if no answer comes.
         """

@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.22)
+project(control_msgs)
+
+set(used builtin_interfaces sensor_msgs std_msgs trajectory_msgs)
+foreach(package ament_cmake rosidl_default_generators ${used})
+  find_package(${package} REQUIRED)
+endforeach()
+file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg action/*.action)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${used})
+include(../../cmake/ros_wheels.cmake)
+ament_package()

@@ -1,0 +1,19 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>control_msgs</name>
+  <version>0.0.0</version>
+  <description>The actions of arm and gripper controllers, with upstream's fields, for installs that have no ROS distribution.</description>
+  <maintainer email="maintainers@users.noreply.refmemoryros.example">ref_memory_ros maintainers</maintainer>
+  <license>Apache-2.0</license>
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <buildtool_depend>rosidl_default_generators</buildtool_depend>
+  <depend>action_msgs</depend>
+  <depend>builtin_interfaces</depend>
+  <depend>sensor_msgs</depend>
+  <depend>std_msgs</depend>
+  <depend>trajectory_msgs</depend>
+  <member_of_group>rosidl_interface_packages</member_of_group>
+  <export>
+    <build_type>ament_cmake</build_type>
+  </export>
+</package>

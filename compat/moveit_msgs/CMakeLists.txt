@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.22)
+project(moveit_msgs)
+
+set(used geometry_msgs object_recognition_msgs shape_msgs std_msgs)
+foreach(package ament_cmake rosidl_default_generators ${used})
+  find_package(${package} REQUIRED)
+endforeach()
+file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${used})
+include(../../cmake/ros_wheels.cmake)
+ament_package()

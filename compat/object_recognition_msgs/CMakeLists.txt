@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.22)
+project(object_recognition_msgs)
+
+foreach(package ament_cmake rosidl_default_generators)
+  find_package(${package} REQUIRED)
+endforeach()
+file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces})
+include(../../cmake/ros_wheels.cmake)
+ament_package()

@@ -1,0 +1,1 @@
+"""What stands between the `Arm` protocol and a particular robot's messages."""
