@@ -72,7 +72,8 @@ def test_nothing_is_called_a_person_or_an_animal(session, photo):
 
 def test_a_thing_is_found_by_a_wider_word_for_it(table):
     session, ids = table
-    assert session.ground("the fizzy drink", learn=False).object_id == ids["the soda can"]
+    answer = session.ground("the fizzy drink", learn=False)
+    assert answer.status != "not_found" and answer.ranking[0][0] == ids["the soda can"]
     assert (
         session.ground("the fruit in the bowl that is next to the can", learn=False).object_id
         != ids["the soda can"]

@@ -114,6 +114,6 @@ def test_it_works_with_one_object_in_view_and_with_a_hundred(session, count):
 def test_names_that_differ_in_a_letter_or_a_sign_stay_apart(session, names):
     ids, talk = look(session, *mugs(WHITE, WHITE)), Conversation(session)
     for side, name in zip(("left", "right"), names, strict=True):
-        talk.respond(f"where is the {side} mug?")
+        talk.respond(f"where is the mug on your {side}?")
         talk.respond(f"call it {name}")
     assert [talk.respond(f"pick up {name}").object_id for name in names] == ids

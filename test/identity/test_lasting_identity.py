@@ -135,7 +135,7 @@ def test_shuffled_twins_are_asked_about_also_after_a_restart(tmp_path):
         assert uncertain(session) == both
         assert answer.status == "ambiguous"
         assert dict(answer.ranking) == dict.fromkeys(both, pytest.approx(0.5, abs=0.25))
-        assert session.ground("the left one").object_id == left
+        assert session.ground("the one on your left").object_id == left
 
 
 def test_the_answer_settles_both_twins_and_only_then_rebinds(session):

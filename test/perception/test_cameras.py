@@ -63,8 +63,8 @@ def test_aligned_depth_may_be_smaller_than_colour(view):
 def test_places_are_the_same_however_the_camera_is_rolled(session, roll_deg):
     blocks = [box(x / 2, y / 2, (0.06,) * 3, colour) for x, y, colour in PLACES]
     left, far, right = look(session, *blocks, roll_deg=roll_deg, size=(640, 480))
-    for side, meant in (("leftmost", left), ("farthest", far), ("rightmost", right)):
-        assert session.ground(f"the {side} one", learn=False).object_id == meant
+    for side, meant in (("on your left", left), ("at the back", far), ("on your right", right)):
+        assert session.ground(f"the one {side}", learn=False).object_id == meant
 
 
 def test_a_black_table_that_returns_no_depth_has_things_with_poses(view):

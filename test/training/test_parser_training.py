@@ -39,7 +39,7 @@ def test_a_briefly_trained_parser_reads_a_new_sentence_and_records_what_it_saw(
     tmp_path, monkeypatch
 ):
     lines = ["# fetch", "grab [thing the mug]", "hand me [thing it]", "# chat", "I like [thing it]"]
-    (tmp_path / "en.txt").write_text("\n".join([*lines, "# things", *THINGS]))
+    (tmp_path / "en.txt").write_text("\n".join([*lines, "# things", *THINGS, "# names", "Rex"]))
     monkeypatch.setattr(written, "FOLDER", tmp_path)
     for source, act, frame in (
         ("alfred", "place", "Put {} on the desk."),
