@@ -73,3 +73,13 @@ def test_a_way_is_found_round_a_wall_too_tall_to_pass_over():
 def test_a_urdf_that_cannot_serve_is_refused_with_the_cause(change, cause):
     with pytest.raises(ModelError, match=cause):
         RobotModel(change(description_of("panda")), SETTINGS)
+
+
+def test_the_palm_keeps_a_centimetre_from_a_neighbour_whose_far_edge_is_seen_short():
+    robot, _ = checker()
+    tips_m = robot.tool_pose(np.array([0, 0.3, 0, -2.2, 0, 2.5, 0.785]))[:3, 3]
+    for gap_m, is_clear in ((0.007, False), (0.02, True)):
+        low_m = np.array([tips_m[0] - 0.02, SETTINGS.palm_radius_m + gap_m, 0])
+        _, among = checker([low_m, low_m + np.array([0.04, 0.04, tips_m[2] + 0.07])])
+        rule = among.rule(EMPTY, REST, is_near=True)
+        assert rule(np.array([0, 0.3, 0, -2.2, 0, 2.5, 0.785])) == is_clear

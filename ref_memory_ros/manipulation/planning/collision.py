@@ -13,7 +13,7 @@ from ref_memory_ros.manipulation.planning.urdf import add_hull
 
 _HELD, _TABLE, _OBSTACLE, _TARGET, _SUPPORT = range(len(Part), len(Part) + 5)
 _SURROUNDINGS = [_TABLE, _OBSTACLE, _TARGET, _SUPPORT]
-_SELF_M, _ARM_NEAR_M, _HAND_NEAR_M, _SLIDE_M = 0.002, 0.01, 0.003, 0.002
+_SELF_M, _ARM_NEAR_M, _HAND_NEAR_M, _SLIDE_M = 0.002, 0.012, 0.003, 0.002
 
 IsClear = Callable[[Floats], bool]
 """Whether the arm may be at these joint angles."""
@@ -102,9 +102,9 @@ class CollisionChecker:
             hand: What the gripper does meanwhile.
             start_rad: Where the arm is first. What is too near there may stay so, but may not come
                 nearer, so that an arm can always back away.
-            is_near: It is a slow, straight move among the things. The hand may then come within
-                millimetres of them, the fingers may touch the target, and that may touch what it
-                rests on.
+            is_near: It is a slow, straight move among the things. The fingers may then come
+                within millimetres of them and touch the target, and that may touch what it rests
+                on.
         """
         least_m = self._least_gaps_m(hand, is_near)
         groups = self._model.geom_group
@@ -124,7 +124,8 @@ class CollisionChecker:
         least_m[:_TABLE, :_TABLE] = _SELF_M
         least_m[:_TABLE, _SURROUNDINGS] = _HAND_NEAR_M if is_near else self._clearance_m
         if is_near:
-            least_m[Part.ARM, _SURROUNDINGS] = _ARM_NEAR_M
+            # The wrist passes the far edges of tall things, which a camera sees short of the truth.
+            least_m[Part.ARM, _SURROUNDINGS] = least_m[Part.PALM, _OBSTACLE] = _ARM_NEAR_M
             least_m[Part.FINGER, _TARGET] = least_m[_HELD, [_TABLE, _SUPPORT]] = -np.inf
         if hand.grasp_pose is not None:
             least_m[_TARGET] = -np.inf
