@@ -80,13 +80,14 @@ def test_a_bowl_that_was_moved_is_found_again_and_one_that_is_gone_gets_nothing(
 
 
 def test_what_perception_did_not_report_is_an_obstacle_too(laid):
-    rig = laid({BALL: (0.6, 0.0), BOX: (0.6, 0.08), CAN: (0.6, -0.085)}, scans=True)
-    seen = rig.look_at(BALL)
+    def bumps(scans):
+        rig = laid({BALL: (0.6, 0.0), CAN: (0.6, 0.1), "black_can": (0.6, -0.1)}, scans)
+        ball = rig.look_at(BALL)().target
+        result = rig.pick(lambda: Sighting(ball, [], rig.world.time_s))
+        assert result.ok or not scans
+        return rig.bumps(BALL)
 
-    def only_the_ball():
-        return Sighting(seen().target, [], rig.world.time_s)
-
-    assert rig.pick(only_the_ball).ok and not rig.bumps(BALL)
+    assert bumps(scans=False) and not bumps(scans=True)
 
 
 def test_an_arm_over_the_target_keeps_the_robot_still(laid):
