@@ -8,6 +8,8 @@ from scenes import BLUE_BOX, GREEN_CAN, RED_BALL, look
 from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.core.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def talk(session):

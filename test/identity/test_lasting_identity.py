@@ -17,6 +17,8 @@ from ref_memory_ros.models.loader import Models
 from ref_memory_ros.perception.pipeline import Perceiver
 from ref_memory_ros.session import Session
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = Settings(detector="none")
 NAME = "my lucky one"
 

@@ -21,6 +21,8 @@ from ref_memory_ros.memory.store import Store
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.session import Session
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 KILLS = os.environ.get("REF_MEMORY_KILLS", "25")
 

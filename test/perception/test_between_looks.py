@@ -15,6 +15,8 @@ from ref_memory_ros.core.types import Detection, Frame
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.perception.pipeline import Perceiver
 
+pytestmark = pytest.mark.slow
+
 
 class Counted(Models):
     """The real models, which count their work, and a detector that gives what it is told to."""

@@ -9,6 +9,8 @@ from ref_memory_ros.manipulation.arm import Trajectory
 from ref_memory_ros.manipulation.drivers.control_link import Tolerances
 from ref_memory_ros.sim.world import World
 
+pytestmark = pytest.mark.slow
+
 LIMITS = Tolerances(0.1, 0.01, 1.0)
 
 

@@ -13,6 +13,8 @@ from ref_memory_ros.models.speech.loader import HearingSettings, load_listener
 from ref_memory_ros.speech.audio import RATE_HZ, Chunk
 from ref_memory_ros.speech.own_voice import OwnVoice, sentences
 
+pytestmark = pytest.mark.slow
+
 QUESTION = "Do you mean the red mug or the blue mug?"
 
 

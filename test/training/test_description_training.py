@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import pytest
 from PIL import Image
 from rendering import RED, ball
 from scenes import photograph
@@ -13,6 +14,8 @@ from ref_memory_ros.grounding.weights import Weights, shipped_weights
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.training.descriptions.train import examples, fit_descriptions
 from ref_memory_ros.training.grounding import methods
+
+pytestmark = pytest.mark.slow
 
 FACING = Settings(viewpoint="facing")
 
