@@ -14,6 +14,7 @@ from ref_memory_ros.cli import (
     memory,
     offline,
     robot,
+    study,
     train,
     train_dialogue,
 )
@@ -42,6 +43,7 @@ for command in (
     app.command()(command)
 app.add_typer(benchmark.app, name="benchmark")
 app.add_typer(memory.app, name="memory")
+app.add_typer(study.app, name="study")
 app.add_typer(train.app, name="train")
 app.add_typer(train_dialogue.app, name="train-dialogue")
 

@@ -1,0 +1,1 @@
+"""User studies: their plans, the experimenter's page and the report."""
