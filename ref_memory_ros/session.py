@@ -476,7 +476,8 @@ class Session:
         return [name for each in in_view for name in self.names(each.id)]
 
     def _embed_words(self, phrase: str) -> dict[str, Floats]:
-        return {texts.name: texts.of(phrase) for texts in self._resolver.texts}
+        sentences = self._resolver.texts[1]
+        return {sentences.name: sentences.of(phrase)}
 
     def _credit(self, line: LogLine, answer_id: int) -> None:
         asked = self._memory.corrections.get(answer_id)

@@ -79,7 +79,13 @@ def download(
     models = Models(settings)
     models.detector()
     models.segmenter()
-    for load in (models.pictures, models.instances, models.captions, models.sentences):
+    for load in (
+        models.pictures,
+        models.crops,
+        models.instances,
+        models.captions,
+        models.sentences,
+    ):
         load()
     for name in get_args(TaggerName):
         models.tagger(name)
@@ -94,10 +100,8 @@ def download(
     if benchmarks:
         from ref_memory_ros.benchmarks.speech.synthetic_voices import VOICES, download_voice
         from ref_memory_ros.benchmarks.speed.baseline import download_processors
-        from ref_memory_ros.models.encoders.paraphrases import Paraphrases
 
         download_processors()
-        Paraphrases(models.runtime)
         for voice in VOICES:
             download_voice(voice)
     typer.echo("The models are ready.")

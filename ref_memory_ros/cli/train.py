@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ref_memory_ros.cli import train_descriptions, train_parser, train_vision
+from ref_memory_ros.cli import train_descriptions, train_parser, train_speed, train_vision
 from ref_memory_ros.cli.options import Seed
 from ref_memory_ros.core.errors import InputError
 
@@ -17,6 +17,8 @@ for _command in (
     train_vision.segmenter,
     train_vision.identity,
     train_vision.glossary,
+    train_speed.int8,
+    train_speed.padding,
 ):
     app.command()(_command)
 

@@ -35,7 +35,7 @@ def segmenter(
     from ref_memory_ros.models.engines.runtime import choose_runtime
     from ref_memory_ros.training.segmenter.train import train
 
-    photos, output = _read_textures(textures), _prepared(output)
+    photos, output = read_pictures(textures), prepared(output)
     train(photos, runs, steps, seed, choose_runtime(Settings())).save(output)
     typer.echo(f"Wrote {output}")
 
@@ -54,8 +54,8 @@ def identity(
     from ref_memory_ros.benchmarks.reid import read_photos
     from ref_memory_ros.training.identity.train import train
 
-    prints, enrolled = _read_textures(textures), read_photos(photos.expanduser())
-    models, output = CachedModels(Settings()), _prepared(output)
+    prints, enrolled = read_pictures(textures), read_photos(photos.expanduser())
+    models, output = CachedModels(Settings()), prepared(output)
     train(prints, _samples(views, share, seed, models), enrolled, runs, seed, models).save(output)
     typer.echo(f"Wrote {output}")
 
@@ -71,7 +71,7 @@ def glossary(
     from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
     from ref_memory_ros.training.grounding.glossary import train
 
-    models, output = CachedModels(Settings()), _prepared(output)
+    models, output = CachedModels(Settings()), prepared(output)
     train(_samples(views, share, seed, models), tables, seed, models).save(output)
     typer.echo(f"Wrote {output}")
 
@@ -86,7 +86,8 @@ def _samples(folder: Path, share: float, seed: int, models: "ModelSet") -> list[
     return samples
 
 
-def _read_textures(folders: list[Path]) -> list[Picture]:
+def read_pictures(folders: list[Path]) -> list[Picture]:
+    """Every JPEG and PNG picture in some folders. Raises InputError if there is none."""
     files = [
         file
         for folder in folders
@@ -98,6 +99,7 @@ def _read_textures(folders: list[Path]) -> list[Picture]:
     return [read_picture(file) for file in files]
 
 
-def _prepared(output: Path) -> Path:
+def prepared(output: Path) -> Path:
+    """The path of a file to write, whose folder is made now rather than after the training."""
     output.expanduser().parent.mkdir(parents=True, exist_ok=True)
     return output.expanduser()

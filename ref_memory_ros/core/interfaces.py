@@ -77,7 +77,10 @@ class ModelSet(Protocol):
         """The segmenter, or None if it is turned off."""
 
     def pictures(self) -> PictureEncoder:
-        """The encoder that tells what a picture shows."""
+        """The encoder that tells what a photo shows."""
+
+    def crops(self) -> PictureEncoder:
+        """The encoder for the things that a camera sees, in the same space. It may be `pictures`."""
 
     def instances(self) -> InstanceEncoder:
         """The encoder that tells individual things apart, where `pictures` tells what they are."""

@@ -1,14 +1,13 @@
 """The default ranker: the fusion's scores, which past corrections override."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.scores.coreference import Coreference, Recall
+from ref_memory_ros.grounding.scores.fusion import as_rows, fuse
 from ref_memory_ros.grounding.scores.fusion_features import Features, collect
 from ref_memory_ros.grounding.scores.position_prior import framing_scores
 from ref_memory_ros.grounding.scores.spatial import share_a_picture
@@ -55,7 +54,7 @@ class Findings:
 
 
 class FusedRanker:
-    """Ranks by looks, place, history and focus. docs/grounding.md says which decides when.
+    """Ranks by looks, place, history and focus. docs/design.md says which decides when.
 
     Args:
         captions: Embeds text beside pictures.
@@ -73,7 +72,7 @@ class FusedRanker:
     ) -> None:
         self._weights, self._sentences, self._parser = weights, sentences, parser
         self._vision = Vision(captions, weights.vocabulary, weights.softness)
-        self._coreference = Coreference(captions, sentences, weights.projection)
+        self._coreference = Coreference(sentences, weights.projection)
 
     def examine(self, request: Request) -> Findings:
         """Work out every score and feature of a request, without weighing them."""
@@ -174,9 +173,8 @@ class FusedRanker:
 
     def _fuse(self, found: Findings) -> tuple[Floats, Floats]:
         """Each candidate's logit, and the chance that it fits at all."""
-        with torch.inference_mode():
-            logits, fit_logits = self._weights.fusion(as_rows([found.features]))
-        logit, fit = logits.mean(0).double().numpy(), fit_logits.mean(0).sigmoid().double().numpy()
+        logits, fit_logits = fuse(self._weights.fusion, as_rows([found.features]))
+        logit, fit = logits.mean(0), expit(fit_logits.mean(0))
         if (has_pattern := found.appearance.has_pattern) is not None:
             logit, fit = logit + np.log(has_pattern + _CHANCE_FLOOR), fit * has_pattern
         if has_pattern is not None or says_only_kind_and_colour(found.appearance.subject):
@@ -213,12 +211,3 @@ def _is_vague(found: Findings) -> bool:
     is_counted = appearance.chances is None or subject.owner is not None
     names_a_kind = bool(kinds_and_colours(subject)[0]) and is_counted
     return not subject.content or (names_a_kind and int(fitting.sum()) > 1)
-
-
-def as_rows(requests: Sequence[Features]) -> dict[str, torch.Tensor]:
-    """The fusion's input: a tensor for each field, with a row for every request's candidates."""
-    columns = [vars(each) | {"query": np.tile(each.query, (len(each.gap), 1))} for each in requests]
-    return {
-        name: torch.tensor(np.concatenate([each[name] for each in columns]), dtype=torch.float32)
-        for name in columns[0]
-    }

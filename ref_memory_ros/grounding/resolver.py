@@ -73,7 +73,8 @@ class Resolver:
     @cached_property
     def texts(self) -> tuple[TextVectors, TextVectors]:
         """The caption and the sentence encoder, each with its cache. The first use loads them."""
-        return TextVectors(self._models.captions()), TextVectors(self._models.sentences())
+        captions = TextVectors(self._models.captions(), shipped_glossary().known_captions)
+        return captions, TextVectors(self._models.sentences())
 
     @cached_property
     def _ranker(self) -> Ranker:
@@ -190,7 +191,7 @@ class Resolver:
 
     def _candidates(self, places: Mapping[int, Place]) -> list[Candidate]:
         is_current = partial(same_layout, now={key: place.box for key, place in places.items()})
-        encoders = self._models.captions(), self._models.sentences()
+        encoders = [self._models.sentences()]
         name, candidates = self.texts[0].name, []
         for object_id, place in places.items():
             looks, colours = self._looks(object_id)

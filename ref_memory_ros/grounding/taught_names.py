@@ -8,7 +8,6 @@ import numpy as np
 from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.types import Mask
 from ref_memory_ros.grounding.types import Candidate
-from ref_memory_ros.memory.records import ParsedExpression
 
 _SHORT_NAME = 3  # In longer phrases the order of the words matters.
 
@@ -30,11 +29,6 @@ class NameOverrides:
     assumed: Mask
     own: Mask
     someone_elses: Mask
-
-
-def is_relevant(said: ParsedExpression, mention: Mention) -> bool:
-    """Whether an expression bears on a mention: Ana's "my mug" says nothing about Bo's."""
-    return mention.owner is None or said.mention.owner in (None, mention.owner)
 
 
 def name_overrides(

@@ -1,6 +1,6 @@
 """Text embeddings, computed once each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -16,20 +16,22 @@ class TextVectors:
 
     Args:
         encoder: Embeds the phrases that are not in the cache.
+        known: Embeddings by that encoder which are always in the cache, by phrase.
 
     Attributes:
         name: The encoder's name, under which its embeddings are stored.
     """
 
-    def __init__(self, encoder: TextEncoder) -> None:
+    def __init__(self, encoder: TextEncoder, known: Mapping[str, Floats] | None = None) -> None:
         self.name = encoder.name
         self._encoder = encoder
-        self._cache: dict[str, Floats] = {}
+        self._known = dict(known or {})
+        self._cache = dict(self._known)
 
     def prepare(self, phrases: Iterable[str]) -> None:
         """Embed in one batch the phrases that are not cached, so that `of` need not wait."""
-        if len(self._cache) > _CACHE_SIZE:
-            self._cache.clear()
+        if len(self._cache) > _CACHE_SIZE + len(self._known):
+            self._cache = dict(self._known)
         if new := [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._cache]:
             self._cache.update(zip(new, self._encoder.embed(new), strict=True))
 

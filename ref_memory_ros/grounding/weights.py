@@ -5,9 +5,8 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 
-import torch
 from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.numpy import load_file, save_file
 
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.core.weight_files import WEIGHTS_FOLDER
@@ -48,26 +47,24 @@ class Weights:
             "softness_fitted_on": json.dumps(sorted(self.softness_fitted_on)),
         }
         large = {**vars(self.vocabulary), "projection": self.projection, "framing": self.framing}
-        halved = {name: torch.tensor(array).half() for name, array in large.items()}
-        save_file({**halved, **self.fusion.state_dict()}, path, provenance)
+        halved = {name: array.astype("f2", "C") for name, array in large.items()}
+        save_file({**halved, **self.fusion}, path, provenance)
 
     @classmethod
     def load(cls, path: Path) -> "Weights":
         """Read a file that `save` wrote."""
         tensors = load_file(path)
         *vocabulary, projection, framing = (
-            tensors.pop(name).float().numpy()
+            tensors.pop(name).astype("f4")
             for name in ("kinds", "colours", "patterns", "projection", "framing")
         )
-        fusion = Fusion()
-        fusion.load_state_dict(tensors)
-        with safe_open(path, "pt") as file:
+        with safe_open(path, "np") as file:
             notes = {key: json.loads(value) for key, value in file.metadata().items()}
         return cls(
             Vocabulary(*vocabulary),
             projection,
             framing,
-            fusion,
+            tensors,
             frozenset(notes["fitted_on"]),
             Softness(**notes.get("softness", {})),
             frozenset(notes.get("softness_fitted_on", ())),

@@ -1,5 +1,6 @@
 """Finds the files of models, and uses the network only for those that are not in the cache."""
 
+import ctypes
 import logging
 import os
 import sys
@@ -15,12 +16,18 @@ from ref_memory_ros.models.revisions import FILES, REVISIONS, WEIGHTS
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+_TORCH_EXTRA = "torch", "torchvision", "transformers", "timm"
 _HUB_REMEDY = "Check the name, and run `ref-memory download` with access to huggingface.co."
 
 
 def default_cache() -> Path:
     """The folder for what can be made again, such as converted networks. It may be deleted."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ref_memory_ros")
+
+
+def release_freed_memory() -> None:
+    """Loading a model leaves hundreds of MB of freed scraps, which glibc keeps unless it is told."""
+    getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
 
 @contextmanager
@@ -36,9 +43,11 @@ def loading(what: str, remedy: str) -> Iterator[None]:
     except ModelError:
         raise
     except ImportError as error:
+        missing = error.name or "the missing package"
+        packages = " ".join(_TORCH_EXTRA) if missing in _TORCH_EXTRA else missing
         raise ModelError(
             f"Cannot load {what}: {error}. Install it with: "
-            f"{sys.executable} -m pip install {error.name or 'the missing package'}"
+            f"{sys.executable} -m pip install {packages}"
         ) from error
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]

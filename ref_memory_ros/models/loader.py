@@ -12,14 +12,16 @@ from ref_memory_ros.core.interfaces import (
 )
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.tagging import TaggerName, TextTagger
-from ref_memory_ros.models.detectors import detr, yolo
 from ref_memory_ros.models.encoders.dino import Dino
 from ref_memory_ros.models.encoders.multilingual import MultilingualEncoder
 from ref_memory_ros.models.encoders.sentences import Sentences
 from ref_memory_ros.models.encoders.siglip import SiglipPictures, SiglipTexts
+from ref_memory_ros.models.encoders.siglip_crops import SiglipCrops
 from ref_memory_ros.models.engines.runtime import Runtime, choose_runtime
+from ref_memory_ros.models.hub import loading
+from ref_memory_ros.models.segmenter.networks import SegmenterNetworks
 from ref_memory_ros.models.segmenter.sam_segmenter import SamSegmenter
-from ref_memory_ros.models.tagger import Tagger, TaggerNetwork, shipped_files
+from ref_memory_ros.models.tagger import Tagger, shipped_files
 
 log = logging.getLogger(__name__)
 
@@ -44,14 +46,18 @@ class Models:
         return _detector(self.runtime, settings.chosen_detector, settings.detector_weights)
 
     def segmenter(self) -> Segmenter | None:
-        """The learned segmenter, or None if the setting is `none`."""
+        """A learned segmenter for one camera, or None if the setting is `none`."""
         if self._settings.segmenter == "none":
             return None
-        return _segmenter(self.runtime, self._settings.segmenter_weights)
+        return SamSegmenter(_segmenter(self.runtime, self._settings.segmenter_weights))
 
     def pictures(self) -> PictureEncoder:
-        """SigLIP2's picture tower, which tells what a picture shows."""
+        """SigLIP2's picture tower, which tells what a photo shows."""
         return _pictures(self.runtime)
+
+    def crops(self) -> PictureEncoder:
+        """The same for the things that a camera sees. In int8 it drops tokens that repeat."""
+        return _crops(self.runtime) if self.runtime.int8 else self.pictures()
 
     def instances(self) -> InstanceEncoder:
         """DINOv2, which tells individual things apart."""
@@ -76,7 +82,7 @@ class Models:
 
 @cache
 def _tagger(runtime: Runtime, name: TaggerName) -> TextTagger:
-    return Tagger(_multilingual(runtime), *map(TaggerNetwork.load, shipped_files(name)))
+    return Tagger(_multilingual(runtime), *shipped_files(name))
 
 
 @cache
@@ -92,19 +98,18 @@ def _detector(runtime: Runtime, kind: str, weights: str) -> Detector | None:
 
 
 def _load_detector(runtime: Runtime, kind: str, weights: str) -> Detector:
+    with loading(f"the detector '{kind}'", "Set detector to 'auto'."):
+        from ref_memory_ros.models.detectors import detr, faster_rcnn, hub_detector, yolo
+
     if kind == "yolo":
         return yolo.Yolo(runtime, weights)
     if kind == "faster_rcnn":
-        from ref_memory_ros.models.detectors.faster_rcnn import FasterRcnn
-
-        return FasterRcnn(runtime, weights)
+        return faster_rcnn.FasterRcnn(runtime, weights)
     if weights in ("", detr.NAME):
         return detr.Detr(runtime)
-    from ref_memory_ros.models.detectors.hub_detector import HubDetector
-
-    return HubDetector(runtime, weights)
+    return hub_detector.HubDetector(runtime, weights)
 
 
-_segmenter, _multilingual = cache(SamSegmenter), cache(MultilingualEncoder)
-_pictures, _instances = cache(SiglipPictures), cache(Dino)
+_segmenter, _multilingual = cache(SegmenterNetworks), cache(MultilingualEncoder)
+_pictures, _crops, _instances = cache(SiglipPictures), cache(SiglipCrops), cache(Dino)
 _captions, _sentences = cache(SiglipTexts), cache(Sentences)

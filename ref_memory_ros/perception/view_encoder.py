@@ -40,7 +40,7 @@ class ViewEncoder:
         """
         if not things:
             return []
-        pictures, views = self._models.pictures(), []
+        pictures, views = self._models.crops(), []
         taken = np.zeros(rgb.shape[:2], bool)
         for mask in (each.mask for each in among if each.mask is not None):
             taken |= mask

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from ref_memory_ros.core.tagging import OUTSIDE, Span
 from ref_memory_ros.models.encoders.multilingual import MultilingualEncoder
-from ref_memory_ros.models.tagger import Heads, TaggerNetwork
+from ref_memory_ros.training.tagger_network import Heads, TaggerNetwork
 
 _UNKNOWN = -100  # The target that `cross_entropy` passes over.
 _TOKENS_A_BATCH, _MOST_TEXTS = 768, 64

@@ -44,7 +44,7 @@ def install():
         def __init__(self, spec, runtime):
             super().__init__(spec, runtime)
             # The runtime names the device, the engine and the precision.
-            self._model = spec.name, spec.version, spec.allows_int8, str(runtime)
+            self._model = spec.name, spec.version, str(runtime)
 
         def __call__(self, *inputs):
             run = super().__call__

@@ -4,12 +4,11 @@ import pytest
 from commands import run
 from dialogue_folders import TURNS, turn, write_dialogue
 from episode_folders import keep_caches_in
-from safetensors.torch import load_file
 
 from ref_memory_ros.core.settings.session import RuntimeSettings
 from ref_memory_ros.language.transcript import Excerpt, Line
 from ref_memory_ros.models.dialogue.describer import LoraDescriber
-from ref_memory_ros.models.dialogue.mention_finder import Tagger, TaggingFinder, WordEncoder
+from ref_memory_ros.models.dialogue.mention_finder import TaggingFinder, WordEncoder
 from ref_memory_ros.models.engines.runtime import choose_runtime
 from ref_memory_ros.training.dialogue.link_network import fit_links
 
@@ -34,8 +33,7 @@ def test_a_trained_adapter_describes_as_its_data_does(tmp_path):
 
 
 def test_a_trained_tagger_finds_the_mentions_in_new_messages(tmp_path):
-    tagger = Tagger()
-    tagger.load_state_dict(load_file(train("mentions", write_dialogue(tmp_path, 3 * TURNS))))
+    tagger = train("mentions", write_dialogue(tmp_path, 3 * TURNS))
     finder = TaggingFinder(WordEncoder(choose_runtime(RuntimeSettings())), tagger)
     meant = {"shall we take the bowl?": ["the bowl"], "yes, I miss it": ["it"], "hello": []}
     assert {text: [text[slice(*at)] for at in finder.find(text)] for text in meant} == meant

@@ -6,7 +6,7 @@ from commands import run
 from ref_memory_ros.benchmarks.intents.public_sets import fingerprint
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.models.loader import Models
-from ref_memory_ros.models.tagger import Tagger, TaggerNetwork, fitted_on
+from ref_memory_ros.models.tagger import Tagger, fitted_on
 from ref_memory_ros.training.parser import written
 from ref_memory_ros.training.parser.markup import labelled
 
@@ -51,9 +51,7 @@ def test_a_briefly_trained_parser_reads_a_new_sentence_and_records_what_it_saw(
         (tmp_path / f"{source}.jsonl").write_text("\n".join(rows))
     output = tmp_path / "commands.safetensors"
     run("train", "parser", "--data", tmp_path, "--output", output, "--epochs", 12, "--variants", 6)
-    tagging = Tagger(Models(Settings()).multilingual(), TaggerNetwork.load(output)).tag(
-        "put the spoon on the desk"
-    )
+    tagging = Tagger(Models(Settings()).multilingual(), output).tag("put the spoon on the desk")
     assert tagging.of_text("kind")["place"] > 0.5
     assert [(role, tagging.text[a:b]) for role, (a, b) in tagging.spans("role")] == [
         ("thing", "the spoon"),

@@ -14,7 +14,7 @@ from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.models.engines.runtime import choose_runtime
 from ref_memory_ros.models.loader import Models
-from ref_memory_ros.models.segmenter.sam_segmenter import Backbones
+from ref_memory_ros.models.segmenter.networks import Backbones
 from ref_memory_ros.models.segmenter.weights import SegmenterWeights
 from ref_memory_ros.session import Session
 from ref_memory_ros.training.identity import view_sets

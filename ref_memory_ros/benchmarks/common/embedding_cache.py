@@ -3,6 +3,8 @@
 import hashlib
 import sqlite3
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,8 @@ from ref_memory_ros.core.interfaces import (
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.tagging import TaggerName, TextTagger
 from ref_memory_ros.core.types import Floats, Picture
-from ref_memory_ros.models.encoders import sentences, siglip
+from ref_memory_ros.models.encoders import padding, sentences, siglip
+from ref_memory_ros.models.engines import int8
 from ref_memory_ros.models.hub import default_cache
 from ref_memory_ros.models.loader import Models
 
@@ -85,7 +88,12 @@ class CachedModels:
 
     def cached(self, name: str, load: Callable[[], Any]) -> CachedEncoder:
         """Put the cache in front of the encoder called `name`, which `load` gives when needed."""
-        return CachedEncoder(self._database, name, str(self._models.runtime), load)
+        return CachedEncoder(self._database, name, self._variant, load)
+
+    @cached_property
+    def _variant(self) -> str:
+        fitted = b"".join(each.read_bytes() for each in (int8.CALIBRATION, padding.SHIPPED))
+        return f"{self._models.runtime} {hashlib.sha256(fitted).hexdigest()}"
 
     def detector(self) -> Detector | None:
         """The detector, which is not cached, or None if the settings ask for none."""
@@ -97,7 +105,12 @@ class CachedModels:
 
     def pictures(self) -> PictureEncoder:
         """SigLIP2's picture encoder, behind the cache."""
-        return self.cached(siglip.NAME, self._models.pictures)
+        exact = str(replace(self._models.runtime, int8=False))
+        return CachedEncoder(self._database, siglip.NAME, exact, self._models.pictures)
+
+    def crops(self) -> PictureEncoder:
+        """The encoder for the things that a camera sees, behind the cache."""
+        return self.cached(siglip.NAME, self._models.crops)
 
     def instances(self) -> InstanceEncoder:
         """The encoder for re-identification, which is not cached."""

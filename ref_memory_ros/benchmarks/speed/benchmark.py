@@ -1,101 +1,113 @@
-"""Runs each part of the speed benchmark, and gathers the figures."""
+"""The CPU time of a new table, of one more thing and of a command, ours and the baseline's in turn."""
 
-import itertools
-from collections.abc import Iterable
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cv2
-import torch
+import numpy as np
 from tqdm import tqdm
 
-from ref_memory_ros.benchmarks.speed import clips, commands
-from ref_memory_ros.benchmarks.speed.baseline import DetrBaseline, YoloBaseline
-from ref_memory_ros.benchmarks.speed.frames import Baseline, run_clip
-from ref_memory_ros.core.errors import InputError
+from ref_memory_ros.benchmarks.detection import count_matches
+from ref_memory_ros.benchmarks.speed.baseline import PlainPipeline
+from ref_memory_ros.benchmarks.speed.real_frames import loneliest, without
+from ref_memory_ros.benchmarks.tables import LabelledFrame
+from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.core.settings.session import Settings
-from ref_memory_ros.core.types import Frame
-from ref_memory_ros.io.recordings import read_recording
+from ref_memory_ros.core.types import Box, Frame
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.session import Session
 
-LEAST_MATCHED = 0.95
-_COMMANDS = 48
+_LOOKS, _LOOK_GAP_S = 4, 0.3
 
 
-def videos_in(folder: Path) -> list[Path]:
-    """The video files in `folder`, sorted by name. Raises InputError if there are none."""
-    suffixes = (".avi", ".mkv", ".mov", ".mp4", ".webm")
-    if not (videos := sorted(p for p in folder.glob("[!.]*") if p.suffix.lower() in suffixes)):
-        raise InputError(f"{folder} is no folder of videos ({', '.join(suffixes)}).")
-    return videos
+class Stopwatch:
+    """Adds up CPU times by name."""
+
+    def __init__(self) -> None:
+        self.times_s: dict[str, list[float]] = defaultdict(list)
+
+    def time(self, name: str, work: Callable[[], object]) -> None:
+        """Do some work, and note its CPU time under `name`."""
+        start_s = time.process_time()
+        work()
+        self.times_s[name].append(time.process_time() - start_s)
 
 
 def run(
-    videos: list[Path], weights: Path, settings: Settings, seed: int, frames: int
+    folder: Path, tables: Sequence[LabelledFrame], commands: Sequence[str], settings: Settings
 ) -> dict[str, Any]:
-    """Time commands and frames, ours and the baselines', and give the speed-ups.
+    """Show each table to both sides, give them its share of `commands`, and compare their times.
+
+    Ours starts each table with an empty memory and empty caches of words.
 
     Args:
-        videos: Real clips, on which both sides use DETR. There must be one or more.
-        weights: Those of a YOLO that knows `clips.items(seed)`, for the simulated clips.
-        settings: Our settings. The detector and the segmenter are overridden.
-        seed: Seeds the simulated clips and the commands.
-        frames: The most frames of each clip.
+        folder: Has the tables' pictures.
+        tables: The frames. The first is also played once before the timing starts.
+        commands: People's requests, each of which is given once.
+        settings: Our settings. The baseline has the same device and threads.
     """
     cv2.setNumThreads(settings.threads or -1)
-    runtime = Models(settings).runtime
-    # The baselines only detect and track, so ours finds things with the same detector alone.
-    settings = settings.model_copy(update={"segmenter": "none"})
-    with_yolo = settings.model_copy(update={"detector": "yolo", "detector_weights": str(weights)})
-    with_detr = settings.model_copy(update={"detector": "detr", "detector_weights": ""})
-    first = next(clips.clip(clips.moving_camera, seed, 1))
-    figures: dict[str, Any] = commands.run(first, with_yolo, _COMMANDS, seed)
-    rows = [
-        _row(
-            script.__name__,
-            clips.clip(script, seed, frames),
-            with_yolo,
-            YoloBaseline(runtime, weights).track,
-        )
-        for script in clips.SCRIPTS
-    ]
-    for video in videos:
-        shots = itertools.islice(read_recording(video), frames)
-        baseline = DetrBaseline(runtime).track
-        rows.append(_row(video.name, (shot.frame for shot in shots), with_detr, baseline))
-    speedups = {f"frame_speedup_{name}": _speedup(rows, name) for name in ("yolo", "detr")}
-    matched = min(row["matched"] for row in rows)
+    models = Models(settings)
+    play = partial(
+        _play, folder, PlainPipeline(models.runtime), lambda: Session(None, settings, models)
+    )
+    play(Stopwatch(), tables[0], ["hand me the thing over there"])
+    watch, shown = Stopwatch(), tqdm(tables, "Tables", disable=None)
+    found = [play(watch, table, commands[at :: len(tables)]) for at, table in enumerate(shown)]
+    mean_s = {name: float(np.mean(each)) for name, each in watch.times_s.items()}
     return {
-        "frame_speedup": min(speedups.values()),
-        **figures,
-        **speedups,
-        "least_boxes_matched": matched,
-        "enough_boxes_matched": matched >= LEAST_MATCHED,
-        "runtime": str(runtime),
-        "threads": runtime.threads,
-        "clips": rows,
+        "table_speedup": mean_s["baseline_table"] / mean_s["table"],
+        "command_speedup": mean_s["baseline_command"] / mean_s["command"],
+        "added_thing_share": mean_s["added_thing"] / mean_s["table"],
+        "added_things_found": float(np.mean(found)),
+        **{f"{name}_s": each for name, each in mean_s.items()},
+        "tables": len(tables),
+        "things_a_table": float(np.mean([len(each.objects) for each in tables])),
+        "commands": len(commands),
+        "runtime": str(models.runtime),
+        "threads": models.runtime.threads,
     }
 
 
-def _row(
-    name: str, frames: Iterable[Frame], settings: Settings, baseline: Baseline
-) -> dict[str, Any]:
-    frames = iter(frames)
-    first = next(frames)
-    # Neither side pays for loading, or for its first pass at this size.
-    with Session(None, settings, Models(settings)) as session:
-        run_clip([first], session, baseline)
-    torch.set_num_threads(Models(settings).runtime.threads)  # Ultralytics has set its own.
-    with Session(None, settings, Models(settings)) as session:
-        shown = tqdm(itertools.chain([first], frames), name, unit=" frames", disable=None)
-        return {"clip": name, "detector": settings.detector, **run_clip(shown, session, baseline)}
+def _play(
+    folder: Path,
+    plain: PlainPipeline,
+    new_session: Callable[[], Session],
+    watch: Stopwatch,
+    table: LabelledFrame,
+    commands: Sequence[str],
+) -> bool:
+    """Time one table, and tell whether the thing that was added to it was found."""
+    frame, boxes = table.read(folder), [each.box for each in table.objects]
+    watch.time("baseline_table", partial(plain.see, frame.rgb, boxes))
+    with new_session() as session:
+        conversation = Conversation(session)
+        conversation.warm_up()
+        watch.time("table", partial(_settle, session, frame))
+        for text in commands:
+            watch.time("baseline_command", partial(plain.ground, text))
+            watch.time("command", partial(conversation.respond, text))
+            conversation.stop()
+    added = loneliest(boxes)
+    with new_session() as session:
+        _settle(session, without(frame, added))
+        watch.time(
+            "added_thing", partial(_settle, session, replace(frame, stamp_s=_LOOKS * _LOOK_GAP_S))
+        )
+        return _holds(session, added)
 
 
-def _speedup(rows: list[dict[str, Any]], detector: str) -> float:
-    """Over all frames of that detector's clips."""
-    own = [row for row in rows if row["detector"] == detector]
-    baseline_ms, our_ms = (
-        sum(row[key] * row["frames"] for row in own) for key in ("baseline_ms", "our_ms")
-    )
-    return float(baseline_ms / our_ms)
+def _settle(session: Session, frame: Frame) -> None:
+    for look in range(_LOOKS):
+        session.observe(
+            frame.rgb, frame.depth_m, frame.intrinsics, frame.stamp_s + look * _LOOK_GAP_S
+        )
+
+
+def _holds(session: Session, box: Box) -> bool:
+    return bool(count_matches([each.box for each in session.in_view], [box]))

@@ -1,7 +1,8 @@
 """`ref-memory benchmark speed`."""
 
+import os
+import random
 import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -9,37 +10,57 @@ import typer
 
 from ref_memory_ros.cli.options import AsJson, Assignments, Seed, given_settings
 from ref_memory_ros.cli.output import print_figures
+from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.core.settings.session import Settings, parse_settings
+
+Avx2 = Annotated[bool, typer.Option("--avx2", help="Use no instructions that are newer than AVX2.")]
+_COMMANDS_A_TABLE = 10
 
 
 def command(
-    data: Annotated[Path, typer.Option(help="A folder of videos of moving things.")],
+    data: Annotated[Path, typer.Option(help="A folder of real tables, as for `benchmark tables`.")],
+    commands: Annotated[
+        Path | None,
+        typer.Option(
+            help="People's sentences, as for `benchmark intents`.",
+            show_default="commands/huric.jsonl beside --data",
+        ),
+    ] = None,
+    frames: Annotated[int, typer.Option(min=1, help="How many tables, spread over the set.")] = 12,
+    avx2: Avx2 = False,
     seed: Seed = 0,
-    frames: Annotated[int, typer.Option(min=2, help="The most frames of each clip.")] = 300,
     assignments: Assignments = None,
     as_json: AsJson = False,
 ) -> None:
-    """The time of a command and of a frame, beside plain eager PyTorch. It takes 30 minutes."""
-    from ref_memory_ros.benchmarks.speed.benchmark import run, videos_in
+    """The CPU time of a new table and of a command, beside plain eager PyTorch."""
+    if avx2:
+        hold_to_avx2()
+    from ref_memory_ros.benchmarks.intents.public_sets import PublicCommand
+    from ref_memory_ros.benchmarks.speed.benchmark import run
+    from ref_memory_ros.benchmarks.tables import read_tables
+    from ref_memory_ros.io.json_lines import read_json_lines
 
     # With more threads, CPU time would count how long each library spins while it waits.
     settings = parse_settings(Settings, {"threads": 1} | given_settings(assignments))
-    videos = videos_in(data.expanduser())
-    with redirect_stdout(sys.stderr):
-        figures = run(videos, trained_yolo(seed), settings, seed, frames)
-    print_figures(figures, as_json)
+    data = data.expanduser()
+    tables = [each for each in read_tables(data) if each.objects]
+    tables = tables[:: max(len(tables) // frames, 1)][:frames]
+    file = commands.expanduser() if commands else data.resolve().parent / "commands" / "huric.jsonl"
+    lines = read_json_lines(file, PublicCommand)
+    requests = sorted({each.text for each in lines if (each.act, each.language) == ("fetch", "en")})
+    if not (tables and requests):
+        raise InputError(
+            f"{data} needs a table with things, and {file} an English request to fetch."
+        )
+    chosen = random.Random(seed).sample(
+        requests, min(_COMMANDS_A_TABLE * len(tables), len(requests))
+    )
+    print_figures(run(data, tables, chosen, settings) | {"avx2_only": avx2}, as_json)
 
 
-def trained_yolo(seed: int) -> Path:
-    """The cached YOLO weights for the objects of this seed's clips, trained now if missing.
+def hold_to_avx2() -> None:
+    """Start this command again under `AVX2_ONLY`, which libraries read only when they load."""
+    from ref_memory_ros.models.engines.runtime import AVX2_ONLY
 
-    Training shows the objects in other places than the clips do.
-    """
-    from ref_memory_ros.benchmarks.speed import clips
-    from ref_memory_ros.models.hub import default_cache
-    from ref_memory_ros.training.detector import train_yolo
-
-    if not (weights := default_cache() / f"yolo-{seed}.pt").exists():
-        with redirect_stdout(sys.stderr):
-            train_yolo(clips.items(seed), seed + 1, weights)
-    return weights
+    if not AVX2_ONLY.items() <= os.environ.items():
+        os.execve(sys.executable, sys.orig_argv, os.environ | AVX2_ONLY)

@@ -10,7 +10,6 @@ So what is seen or corrected later also changes what an earlier "it" is taken to
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from scipy.special import log_softmax, logsumexp, softmax
 
 from ref_memory_ros.core.types import Floats
@@ -58,16 +57,11 @@ class Belief:
         Returns:
             Log weights, readings x candidates.
         """
-        own, pairs = (
-            torch.tensor(part, dtype=torch.float32)[None]
-            for part in compare(remark, self.remarks, self._timeout_s)
-        )
+        own, pairs = compare(remark, self.remarks, self._timeout_s)
         owners = np.full(self._readings.shape, len(ids))
         for slot, object_id in enumerate(ids):
             owners[self._readings == object_id] = slot
-        with torch.inference_mode():
-            logits = self._links(own, pairs, torch.from_numpy(owners), len(ids)).mean(0)
-        prior = log_softmax(logits.double().numpy(), axis=1)
+        prior = log_softmax(self._links(own, pairs, owners, len(ids)), axis=1)
         return np.asarray(self._log_weights[:, None] + prior + evidence)
 
     def add(self, remark: Remark, ids: Sequence[int], weights: Floats) -> None:

@@ -6,58 +6,48 @@ what is learned on pastries holds for mugs.
 """
 
 from functools import cache
+from pathlib import Path
 
-import torch
-from safetensors.torch import load_file
-from torch import Tensor, nn
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
 
+from ref_memory_ros.core.types import Floats
 from ref_memory_ros.core.weight_files import WEIGHTS_FOLDER
-from ref_memory_ros.grounding.dialogue.mention_pairs import OWN_FEATURES, PAIR_FEATURES
+from ref_memory_ros.models.layers import linear, load_tensors
 
 SHIPPED_LINKS = WEIGHTS_FOLDER / "links.safetensors"
-_MEMBERS, _HIDDEN, _POOLED = 10, 24, 8
+MEMBERS = 10
 
 
-class _Member(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.own = nn.Linear(OWN_FEATURES, _HIDDEN)
-        self.pair = nn.Linear(PAIR_FEATURES, _HIDDEN, bias=False)
-        self.link = nn.Sequential(nn.SiLU(), nn.Linear(_HIDDEN, _POOLED), nn.Softplus())
-        self.weights = nn.Linear(OWN_FEATURES, _POOLED)
+class LinkNetwork:
+    """An ensemble, from a file of `ref-memory train-dialogue links`."""
 
-    def forward(self, own: Tensor, pairs: Tensor, owners: Tensor, slots: int) -> Tensor:
-        links = self.link(self.own(own)[:, None] + self.pair(pairs))
-        index = owners[..., None].expand(-1, -1, _POOLED)
-        pooled = links.new_zeros(len(owners), slots + 1, _POOLED)
-        pooled = pooled.scatter_reduce(1, index, links.expand_as(index), "amax")[:, :slots]
-        logits: Tensor = (pooled * self.weights(own)[:, None]).sum(-1)
-        return logits
+    def __init__(self, path: Path) -> None:
+        self._tensors = load_tensors(path)
 
-
-class LinkNetwork(nn.Module):
-    """An ensemble that scores each candidate by the earlier mentions that went to it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.members = nn.ModuleList(_Member() for _ in range(_MEMBERS))
-
-    def forward(self, own: Tensor, pairs: Tensor, owners: Tensor, slots: int) -> Tensor:
-        """Give the logits that a new mention means each candidate, members x rows x slots.
+    def __call__(self, own: Floats, pairs: Floats, owners: NDArray[np.int64], slots: int) -> Floats:
+        """Give the members' mean logits that a new mention means each candidate, readings x slots.
 
         Args:
-            own: Rows x `OWN_FEATURES`: the new mention's features. One row may stand for all.
-            pairs: Rows x earlier mentions x `PAIR_FEATURES`. One row may stand for all.
-            owners: Rows x earlier mentions: the index of the candidate that each went to, or
+            own: The new mention's `OWN_FEATURES`.
+            pairs: Earlier mentions x `PAIR_FEATURES`.
+            owners: Readings x earlier mentions: the index of the candidate that each went to, or
                 `slots` for none of them.
             slots: The number of candidates.
         """
-        return torch.stack([member(own, pairs, owners, slots) for member in self.members])
+        tensors, links, weights = self._tensors, [], []
+        for at in (f"members.{member}" for member in range(MEMBERS)):
+            hidden = linear(tensors, f"{at}.own", own) + pairs @ tensors[f"{at}.pair.weight"].T
+            links.append(np.logaddexp(0, linear(tensors, f"{at}.link.1", hidden * expit(hidden))))
+            weights.append(linear(tensors, f"{at}.weights", own))
+        pooled, readings = np.zeros((len(owners), slots + 1, np.size(weights))), range(len(owners))
+        for column, link in zip(owners.T, np.hstack(links), strict=True):
+            pooled[readings, column] = np.maximum(pooled[readings, column], link)
+        return np.asarray(pooled[:, :slots] @ np.ravel(weights) / MEMBERS)
 
 
 @cache
 def shipped_links() -> LinkNetwork:
     """The link network that comes with the package, which is read only once."""
-    links = LinkNetwork()
-    links.load_state_dict(load_file(SHIPPED_LINKS))
-    return links
+    return LinkNetwork(SHIPPED_LINKS)

@@ -1,20 +1,18 @@
 """How well a mention goes with what each candidate has been called."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ref_memory_ros.core.mention import Mention
-from ref_memory_ros.core.types import Floats
-from ref_memory_ros.grounding.taught_names import is_relevant
+from ref_memory_ros.core.types import Floats, Mask
+from ref_memory_ros.grounding.scores.history_index import HistoryIndex, terms, trigrams
 from ref_memory_ros.grounding.text_embeddings import TextVectors
-from ref_memory_ros.grounding.types import Request
-from ref_memory_ros.memory.records import ParsedExpression
+from ref_memory_ros.grounding.types import Candidate, Request
 
-_MEASURES = 5  # Sentence, caption and coreference cosines; word and letter overlap.
+_MEASURES = 4  # Sentence and coreference cosines; word and letter overlap.
 FEATURES = 6 * _MEASURES + 8
 
 
@@ -40,80 +38,70 @@ class Coreference:
     """Compares a mention with earlier expressions, by meaning, by words and by letters.
 
     Args:
-        captions: The text encoder that goes with pictures.
         sentences: The sentence encoder.
         projection: A matrix that brings two sentence embeddings close if they tend to mean the same
             object.
     """
 
-    def __init__(self, captions: TextVectors, sentences: TextVectors, projection: Floats) -> None:
-        self._captions = captions
-        self._sentences = sentences
-        self._projection = projection
+    def __init__(self, sentences: TextVectors, projection: Floats) -> None:
+        self._sentences, self._projection = sentences, projection
+        self._indices: dict[int, HistoryIndex] = {}
 
     def recall(self, request: Request) -> Recall:
         """Compare the request's mention with the history of each of its candidates."""
-        mention = request.mention
-        histories = [
-            [
-                said
-                for said in candidate.history
-                if is_relevant(said, mention)
-                # A guess at these same words is no evidence for them.
-                and not (said.origin == "assumed" and said.mention.same_name(mention))
-            ]
-            for candidate in request.candidates
-        ]
-        everything = self._measure(mention, [said for history in histories for said in history])
-        measures = np.split(everything, np.cumsum([len(history) for history in histories])[:-1])
-        pooled = np.array(
-            [_pool(rows, h, request.speaker) for rows, h in zip(measures, histories, strict=True)]
-        )
-        best_for = pooled[:, :_MEASURES]
-        shared = _words(mention, histories)
+        mention, pooled, used, best, has_history = request.mention, [], [], [], []
+        indices = [*map(self._index, request.candidates)]
+        if any(each.history for each in indices):
+            self._indices = dict(
+                zip((each.id for each in request.candidates), indices, strict=True)
+            )
+        for index in indices:
+            bears, rows = index.bearing_on(mention), self._measure(mention, index)
+            called = bears & (index.origins != "denied")
+            pooled.append(_pool(rows, index, bears, request.speaker))
+            used.append({w for w in terms(mention) if called[index.with_word.get(w, [])].any()})
+            best.append(_closest(rows, index, called))
+            has_history.append(float(bears.any()))
+        best_for, shared = np.array(pooled)[:, :_MEASURES], _words(terms(mention), used)
         features = np.hstack([pooled, best_for - _best_rival(best_for), shared])
         support = np.column_stack([best_for[:, 0], best_for[:, -1], shared[:, 0]])
-        best = [
-            max(
-                (
-                    (float(row[0]), said.text)
-                    for row, said in zip(rows, history, strict=True)
-                    if said.origin != "denied"
-                ),
-                default=(0.0, ""),
-            )
-            for rows, history in zip(measures, histories, strict=True)
-        ]
-        return Recall(features, support, np.array([float(bool(h)) for h in histories]), best)
+        return Recall(features, support, np.array(has_history), best)
 
-    def _measure(self, mention: Mention, history: Sequence[ParsedExpression]) -> Floats:
-        if not history:
+    def _index(self, candidate: Candidate) -> HistoryIndex:
+        """The memory gives the same tuple for as long as a history is unchanged."""
+        if (known := self._indices.get(candidate.id)) and known.history is candidate.history:
+            return known
+        sentences = self._sentences.of_history(candidate.history)
+        return HistoryIndex(candidate.history, sentences, self._projection)
+
+    def _measure(self, mention: Mention, index: HistoryIndex) -> Floats:
+        if not index.history:
             return np.zeros((0, _MEASURES))
-        sentence, sentences = (
-            self._sentences.of(mention.phrase),
-            self._sentences.of_history(history),
-        )
-        caption, captions = self._captions.of(mention.phrase), self._captions.of_history(history)
-        projected = np.vstack([sentence, sentences]) @ self._projection
-        projected /= np.linalg.norm(projected, axis=1, keepdims=True)
-        asked, letters = _terms(mention), _trigrams(_terms(mention))
-        past = [_terms(said.mention) for said in history]
+        sentence, asked = self._sentences.of(mention.phrase), terms(mention)
+        projected, letters = sentence @ self._projection, trigrams(asked)
+        shared = index.counts(index.with_word, asked)
         return np.column_stack(
             [
-                sentences @ sentence,
-                2 * (captions @ caption) - 1,
-                projected[1:] @ projected[0],
-                [len(asked & terms) / max(len(asked | terms), 1) for terms in past],
-                [len(letters & _trigrams(terms)) / max(len(letters), 1) for terms in past],
+                index.sentences @ sentence,
+                index.projected @ projected / np.linalg.norm(projected),
+                shared / np.maximum(len(asked) + index.word_counts - shared, 1),
+                index.counts(index.with_letters, letters) / max(len(letters), 1),
             ]
         )
 
 
-def _pool(rows: Floats, history: Sequence[ParsedExpression], speaker: str) -> Floats:
-    """Pool the measures of one candidate's expressions by origin, by speaker and by recency."""
-    origins = np.array([said.origin for said in history], dtype=str)
+def _closest(rows: Floats, index: HistoryIndex, called: Mask) -> tuple[float, str]:
+    if not called.any():
+        return 0.0, ""
+    at = int(np.where(called, rows[:, 0], -np.inf).argmax())
+    return float(rows[at, 0]), index.history[at].text
+
+
+def _pool(rows: Floats, index: HistoryIndex, bears: Mask, speaker: str) -> Floats:
+    """Pool the measures of the expressions that bear, by origin, by speaker and by recency."""
+    rows, origins = rows[bears], index.origins[bears]
     called = rows[origins != "denied"]
-    own = np.array([said.speaker == speaker for said in history], bool) & (origins != "denied")
+    own = (index.speakers[bears] == speaker) & (origins != "denied")
     recency = 0.8 ** np.arange(len(called))[::-1]
     taught, denied = rows[origins == "taught"], rows[origins == "denied"]
     return np.concatenate(
@@ -137,25 +125,9 @@ def _best_rival(values: Floats) -> Floats:
     return np.asarray(np.where(values == first, second, first))
 
 
-def _words(mention: Mention, histories: Sequence[Sequence[ParsedExpression]]) -> Floats:
-    """The mention's words that were said of a candidate at all, of it alone, or of a rival."""
-    asked = _terms(mention)
-    used = [
-        {word for said in history if said.origin != "denied" for word in _terms(said.mention)}
-        & asked
-        for history in histories
-    ]
+def _words(asked: Set[str], used: Sequence[Set[str]]) -> Floats:
+    """The `asked` words that were `used` of a candidate at all, of it alone, or of a rival."""
     users = Counter(word for own in used for word in own)
     alone = np.array([sum(users[word] == 1 for word in own) for own in used])
     counts = np.column_stack([[len(own) for own in used], alone, alone.sum() - alone])
     return np.column_stack([counts / max(len(asked), 1), np.minimum(alone, 3) / 3])
-
-
-def _terms(mention: Mention) -> frozenset[str]:
-    return mention.content | {mention.owner} if mention.owner else mention.content
-
-
-@lru_cache(maxsize=20_000)
-def _trigrams(terms: frozenset[str]) -> frozenset[str]:
-    """Letters in threes, which survive misspelling."""
-    return frozenset(f" {word} "[at : at + 3] for word in terms for at in range(len(word)))

@@ -79,6 +79,11 @@ class Glossary:
     prints: Floats
     calibrations: dict[str, Mlp]
 
+    @property
+    def known_captions(self) -> dict[str, Floats]:
+        """The caption embedding of each noun, by the noun."""
+        return dict(zip(NOUNS, self.nouns, strict=True))
+
     def chances(self, phrase: str, looks: Looks, captions: TextVectors) -> Floats:
         """For each thing, the chance that it has the kind, the colour and the print in `phrase`.
 
@@ -103,7 +108,7 @@ class Glossary:
         as_nouns = _SCALE * looks.embeddings @ self.nouns.T
         rivals, found = logsumexp(as_nouns, axis=1), {}
         if said - colours:
-            asked = _SCALE * looks.embeddings @ captions.of(_OPENING.sub("", thing))
+            asked = _SCALE * looks.embeddings @ captions.of(without_opening(thing))
             # A paper cup is a cup, so it is no rival of one.
             if narrower := [at for at, each in enumerate(_NOUN_WORDS) if said - colours <= each]:
                 bare = logsumexp(as_nouns[:, narrower], axis=1)
@@ -153,6 +158,11 @@ class Glossary:
         for part, calibration in self.calibrations.items():
             tensors |= calibration.tensors(part)
         save_file(tensors, path)
+
+
+def without_opening(phrase: str) -> str:
+    """The phrase without "the", "my" and the like, which say nothing of how a thing looks."""
+    return _OPENING.sub("", phrase)
 
 
 def _names_a_noun(phrase: str) -> bool:

@@ -12,7 +12,7 @@ from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.scores.arrangement import Arrangement
 from ref_memory_ros.grounding.scores.executor import Executor, Placement, Reading
 from ref_memory_ros.grounding.scores.geometry import Softness
-from ref_memory_ros.grounding.scores.glossary import Looks, shipped_glossary
+from ref_memory_ros.grounding.scores.glossary import Looks, shipped_glossary, without_opening
 from ref_memory_ros.grounding.scores.patterns import has_pattern, without_pattern
 from ref_memory_ros.grounding.scores.sides import IN_PLACE, from_either_side
 from ref_memory_ros.grounding.scores.spatial import share_a_picture
@@ -252,6 +252,10 @@ class _CameraScorer(_DescriptionScorer):
         if head == said.phrase and said.relations and said.looks:
             return np.minimum(whole, self._chances(said.looks))
         return whole
+
+    def _embedding(self, head: str) -> Floats:
+        """The words that the glossary embeds too, so that the text tower runs only once."""
+        return self._captions.of(without_opening(head))
 
     @cached_property
     def _chances(self) -> Callable[[str], Floats]:

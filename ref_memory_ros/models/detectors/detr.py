@@ -29,7 +29,7 @@ class Detr:
     def __init__(self, runtime: Runtime) -> None:
         self._names = json.loads(hub_file(NAME, "config.json").read_bytes())["id2label"]
         example = np.zeros((1, 3, 96, 128), np.float32)
-        spec = NetworkSpec("detr", hub_version(NAME), _Rows, [example], [2, 3])
+        spec = NetworkSpec("detr", hub_version(NAME), _Rows, [example], [(0, 2), (0, 3)])
         self._network = load_network(spec, runtime)
 
     def detect(self, rgb: Picture, min_score: float) -> list[Detection]:

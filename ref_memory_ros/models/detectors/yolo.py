@@ -48,7 +48,9 @@ class Yolo:
         self._letterbox = LetterBox((side, side), auto=True, stride=stride)
         example = np.zeros((1, 6 * stride, 8 * stride, 3), np.uint8)
         version = hashlib.sha256(path.read_bytes()).hexdigest()
-        spec = NetworkSpec("yolo-masks", version, partial(_Predictions, model), [example], [1, 2])
+        spec = NetworkSpec(
+            "yolo-masks", version, partial(_Predictions, model), [example], [(0, 1), (0, 2)]
+        )
         self._network = load_network(spec, runtime)
 
     def detect(self, rgb: Picture, min_score: float) -> list[Detection]:

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.language.transcript import Describer, MentionFinder
+from ref_memory_ros.models.dialogue.mention_finder import TaggingFinder, WordEncoder
 from ref_memory_ros.models.engines.runtime import Runtime, choose_runtime
+from ref_memory_ros.models.hub import loading
 
 
 class LazyDialogueModels:
@@ -22,7 +24,8 @@ class LazyDialogueModels:
         """The model that the `describer` setting names, or None if that is empty."""
         if not self._settings.describer:
             return None
-        from ref_memory_ros.models.dialogue.describer import adapter_path
+        with loading("the describer", "Leave the describer setting empty."):
+            from ref_memory_ros.models.dialogue.describer import adapter_path
 
         return _describer(self._runtime(), adapter_path(self._settings.describer))
 
@@ -32,13 +35,7 @@ class LazyDialogueModels:
 
 @cache
 def _finder(runtime: Runtime) -> MentionFinder:
-    from ref_memory_ros.models.dialogue.mention_finder import (
-        TaggingFinder,
-        WordEncoder,
-        shipped_tagger,
-    )
-
-    return TaggingFinder(WordEncoder(runtime), shipped_tagger())
+    return TaggingFinder(WordEncoder(runtime))
 
 
 @cache

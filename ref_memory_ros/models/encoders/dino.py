@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-import torch
 from PIL import Image
 
 from ref_memory_ros.core.types import Floats, Picture
-from ref_memory_ros.models.engines.network import load_network
-from ref_memory_ros.models.engines.network_spec import NetworkSpec
+from ref_memory_ros.models.engines.network import Network, load_network
+from ref_memory_ros.models.engines.network_spec import GraphSpec, NetworkSpec, library_module
 from ref_memory_ros.models.engines.pixels import IMAGENET, as_batch
 from ref_memory_ros.models.engines.runtime import Runtime
-from ref_memory_ros.models.hub import from_hub, hub_version
+from ref_memory_ros.models.graphs import dino
+from ref_memory_ros.models.graphs.dino import PATCH
+from ref_memory_ros.models.hub import hub_file, hub_version
+from ref_memory_ros.models.revisions import WEIGHTS
 
 NAME = "facebook/dinov2-small"
-PATCH = 14
 MAP_SIZE = 336, 252
 SIDE = 112  # Larger pictures cost twice as much and told simulated things apart no better.
 
@@ -28,10 +29,7 @@ class Dino:
     """
 
     def __init__(self, runtime: Runtime) -> None:
-        example = np.zeros((2, 3, SIDE, SIDE), np.float32)
-        version = hub_version(NAME)
-        spec = NetworkSpec("dino-tokens", version, _Tokens, [example], [0], allows_int8=True)
-        self._network = load_network(spec, runtime)
+        self._network = _load("dino-tokens", 2, (SIDE, SIDE), runtime)
 
     def embed_cut_out(self, picture: Picture, cover: Floats) -> Floats:
         """The features of one thing, summed over the picture and the same upside down.
@@ -54,20 +52,6 @@ class Dino:
         return self._network(pixels)[0]
 
 
-class _Tokens(torch.nn.Module):
-    """Gives the token of the whole picture, and then one for each patch."""
-
-    def __init__(self) -> None:
-        from transformers import Dinov2Model
-
-        super().__init__()
-        self.model = from_hub(Dinov2Model.from_pretrained, NAME)
-
-    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        tokens: torch.Tensor = self.model(pixel_values=pixels).last_hidden_state
-        return tokens
-
-
 class DinoMap:
     """Gives features that say what each part of a picture is, however it is painted or lit.
 
@@ -76,16 +60,21 @@ class DinoMap:
     """
 
     def __init__(self, runtime: Runtime) -> None:
-        example = np.zeros((1, 3, *MAP_SIZE[::-1]), np.float32)
-        spec = NetworkSpec("dino-map", hub_version(NAME), _Map, [example], [], allows_int8=True)
-        self._network = load_network(spec, runtime)
+        self._network = _load("dino-map", 1, MAP_SIZE, runtime)
 
     def encode(self, rgb: Picture) -> Floats:
         """The feature map of a whole picture, as 1 x 384 channels x 18 rows x 24 columns."""
-        return self._network(as_batch([rgb], MAP_SIZE, Image.Resampling.BICUBIC, IMAGENET))[0]
+        (tokens,) = self._network(map_pixels(rgb))
+        return tokens[0, 1:].T.reshape(1, -1, MAP_SIZE[1] // PATCH, MAP_SIZE[0] // PATCH).copy()
 
 
-class _Map(_Tokens):
-    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        patches = super().forward(pixels)[:, 1:]
-        return patches.transpose(1, 2).reshape(1, -1, MAP_SIZE[1] // PATCH, MAP_SIZE[0] // PATCH)
+def map_pixels(rgb: Picture) -> Floats:
+    """The input of `DinoMap`."""
+    return as_batch([rgb], MAP_SIZE, Image.Resampling.BICUBIC, IMAGENET)
+
+
+def _load(name: str, count: int, size: tuple[int, int], runtime: Runtime) -> Network:
+    example = np.zeros((count, 3, *size[::-1]), np.float32)
+    graph = GraphSpec(dino.tokens, hub_file(NAME, WEIGHTS), name)
+    build = library_module("DinoTokens")
+    return load_network(NetworkSpec(name, hub_version(NAME), build, [example], [], graph), runtime)

@@ -1,31 +1,33 @@
 """SigLIP2. The two towers load apart, since perception and grounding each need only one."""
 
-import ctypes
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-import torch
 from PIL import Image
-from safetensors import safe_open
-from tokenizers import Tokenizer
 
 from ref_memory_ros.core.types import Floats, Picture
+from ref_memory_ros.models.encoders.padding import POSITIONS, Padding, load_paddings
+from ref_memory_ros.models.encoders.token_table import TokenTable, load_tokenizer
 from ref_memory_ros.models.engines.network import embed_in_batches, load_network
-from ref_memory_ros.models.engines.network_spec import NetworkSpec
+from ref_memory_ros.models.engines.network_spec import GraphSpec, NetworkSpec, library_module
 from ref_memory_ros.models.engines.pixels import as_batch
 from ref_memory_ros.models.engines.runtime import Runtime
-from ref_memory_ros.models.hub import from_hub, hub_file, hub_version
+from ref_memory_ros.models.graphs import siglip
+from ref_memory_ros.models.hub import hub_file, hub_version
 from ref_memory_ros.models.revisions import WEIGHTS
 
 NAME = "google/siglip2-base-patch16-224"
-TRAINED_LENGTH = 64
-_SIDE, _WIDTH = 224, 768
+SIDE = 224
 _SCALE = (0.5, 0.5, 0.5), (0.5, 0.5, 0.5)
 
 
+def pixels_of(pictures: Sequence[Picture]) -> Floats:
+    """The picture tower's input. Each picture is stretched to a square."""
+    return as_batch(pictures, (SIDE, SIDE), Image.Resampling.BILINEAR, _SCALE)
+
+
 class SiglipPictures:
-    """The default `PictureEncoder`.
+    """The `PictureEncoder` for photos, which works out every token and never runs in int8.
 
     Raises:
         ModelError: The model cannot be loaded.
@@ -34,23 +36,43 @@ class SiglipPictures:
     name = NAME
 
     def __init__(self, runtime: Runtime) -> None:
-        example = np.zeros((2, 3, _SIDE, _SIDE), np.float32)
-        # In int8 this tower is a third faster, and loses a point of grounding on RefCOCO.
-        spec = NetworkSpec("siglip-pictures", hub_version(NAME), _PictureTower, [example], [0])
+        example = np.zeros((2, 3, SIDE, SIDE), np.float32)
+        build, graph = (
+            library_module("PictureTower"),
+            GraphSpec(siglip.pictures, hub_file(NAME, WEIGHTS)),
+        )
+        spec = NetworkSpec("siglip-pictures", hub_version(NAME), build, [example], [(0, 0)], graph)
         self._network = load_network(spec, runtime)
 
     def embed(self, pictures: Sequence[Picture]) -> Floats:
         """Embed one or more pictures, each stretched to a square, as N x 768 unit vectors."""
-        return embed_in_batches(pictures, self._forward)
+        return embed_in_batches(pictures, lambda batch: self._network(pixels_of(batch))[0])
 
-    def _forward(self, pictures: Sequence[Picture]) -> Floats:
-        pixels = as_batch(pictures, (_SIDE, _SIDE), Image.Resampling.BILINEAR, _SCALE)
-        return self._network(pixels)[0]
+
+class CaptionTokens:
+    """Turns texts into the input of the text tower, which was trained on lower case."""
+
+    def __init__(self) -> None:
+        self._tokenizer, weights = load_tokenizer(NAME, POSITIONS), hub_file(NAME, WEIGHTS)
+        self._words = TokenTable(weights, "text_model.embeddings.token_embedding.weight")
+        places = TokenTable(weights, "text_model.embeddings.position_embedding.weight")
+        self._places, self._blank = places.rows(range(POSITIONS)), self._words.rows([0])
+
+    def ids(self, text: str) -> list[int]:
+        """The tokens of a text and its end mark, cut off at 64."""
+        return list(self._tokenizer.encode(text.lower()).ids)
+
+    def rows(self, ids: Sequence[int]) -> Floats:
+        """The embedding of each of the 64 positions, which are blank after the tokens `ids`."""
+        blanks = self._blank.repeat(POSITIONS - len(ids), 0)
+        return np.asarray(np.vstack([self._words.rows(ids), blanks]) + self._places)
 
 
 class SiglipTexts:
     """The `TextEncoder` whose embeddings can be compared with those of `SiglipPictures`.
 
+    In int8 it also guesses most of a short text's padding.
+
     Raises:
         ModelError: The model cannot be loaded.
     """
@@ -58,59 +80,24 @@ class SiglipTexts:
     name = NAME
 
     def __init__(self, runtime: Runtime) -> None:
-        self._tokenizer = Tokenizer.from_file(str(hub_file(NAME, "tokenizer.json")))
-        # Reading it leaves 180 MB of freed scraps, which glibc keeps unless it is told.
-        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
-        # It was trained on lower case padded to a fixed length, and pools the last position.
-        self._tokenizer.enable_padding(length=TRAINED_LENGTH)
-        self._tokenizer.enable_truncation(TRAINED_LENGTH)
-        # The table of tokens is 790 MB, of which a robot needs a few rows. It stays on disk.
-        table = "text_model.embeddings.token_embedding.weight"
-        self._table = safe_open(hub_file(NAME, WEIGHTS), "pt").get_tensor(table).numpy()
-        example = np.zeros((1, TRAINED_LENGTH, _WIDTH), np.float32)
-        spec = NetworkSpec(
-            "siglip-texts", hub_version(NAME), _TextTower, [example], [], allows_int8=True
-        )
+        self._tokens, whole = CaptionTokens(), Padding.whole()
+        self._paddings = {POSITIONS: whole} | (load_paddings() if runtime.int8 else {})
+        examples = [np.zeros((1, POSITIONS, siglip.WIDTH), np.float32), whole.mixes, whole.offsets]
+        graph = GraphSpec(siglip.texts, hub_file(NAME, WEIGHTS), "siglip")
+        usual = [
+            ((1, len(each.positions), siglip.WIDTH), each.mixes.shape, each.offsets.shape)
+            for each in self._paddings.values()
+        ]
+        build, free = library_module("TextTower"), [(0, 1), (1, 2)]
+        spec = NetworkSpec("siglip-texts", hub_version(NAME), build, examples, free, graph, usual)
         self._network = load_network(spec, runtime)
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """Embed one or more texts as N x 768 unit vectors, cut off at `TRAINED_LENGTH` tokens."""
-        return embed_in_batches(texts, self._forward)
+        """Embed one or more texts as N x 768 unit vectors. Each is cut off at 64 tokens."""
+        return embed_in_batches(texts, lambda batch: np.concatenate([*map(self._forward, batch)]))
 
-    def _forward(self, texts: Sequence[str]) -> Floats:
-        tokens = (self._tokenizer.encode(text.lower()).ids for text in texts)
-        return np.concatenate([self._network(self._table[ids][None])[0] for ids in tokens])
-
-
-class _PictureTower(torch.nn.Module):
-    def __init__(self) -> None:
-        from transformers import SiglipVisionModel
-
-        super().__init__()
-        self.model = from_hub(SiglipVisionModel.from_pretrained, NAME)
-
-    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        pooled: torch.Tensor = self.model(pixel_values=pixels).pooler_output
-        return pooled
-
-
-class _TextTower(torch.nn.Module):
-    """Takes the tokens' rows of the table."""
-
-    def __init__(self) -> None:
-        from transformers import SiglipTextModel
-
-        super().__init__()
-        self.model: Any = from_hub(SiglipTextModel.from_pretrained, NAME)
-        del self.model.embeddings.token_embedding
-
-    def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        *layers, last = self.model.encoder.layers
-        states = self.model.embeddings(inputs_embeds=rows)
-        for layer in layers:
-            states = layer(states, None)
-        # Of the last layer, only the pooled position is worked out in full.
-        pooled = (states + last.self_attn(last.layer_norm1(states))[0])[:, -1]
-        pooled = pooled + last.mlp(last.layer_norm2(pooled))
-        embedding: torch.Tensor = self.model.head(self.model.final_layer_norm(pooled))
-        return embedding
+    def _forward(self, text: str) -> Floats:
+        ids = self._tokens.ids(text)
+        padding = self._paddings[min(each for each in self._paddings if each >= len(ids))]
+        rows = self._tokens.rows(ids)[padding.positions]
+        return self._network(rows[None], padding.mixes, padding.offsets)[0]

@@ -1,11 +1,10 @@
-"""Runs a torch module on arrays, through the runtime's engine."""
+"""Runs a network on arrays, through the runtime's engine."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from ref_memory_ros.core.types import Floats
@@ -31,9 +30,12 @@ def load_network(spec: NetworkSpec, runtime: Runtime) -> Network:
         ModelError: Its weights cannot be loaded, or it cannot be converted.
     """
     if not spec.allows_bfloat16:
-        runtime = replace(runtime, dtype=torch.float32)
+        runtime = replace(runtime, precision="float32")
     if runtime.engine == "torch":
-        return _TorchNetwork(spec.build(), runtime)
+        with loading(f"{spec.name} into torch", "Set engine and device to 'auto'."):
+            from ref_memory_ros.models.engines.torch_network import TorchNetwork
+
+            return TorchNetwork(spec, runtime)
     remedy = f"Check that {default_cache()} can be written, or delete it, or set engine to 'torch'."
     with loading(f"{spec.name} into OpenVINO", remedy):
         from ref_memory_ros.models.engines.openvino_network import OpenVinoNetwork
@@ -53,15 +55,3 @@ def embed_in_batches(items: Sequence[T], embed: Callable[[Sequence[T]], Floats])
     """
     rows = np.concatenate([embed(items[at : at + _BATCH]) for at in range(0, len(items), _BATCH)])
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
-
-
-class _TorchNetwork:
-    def __init__(self, module: torch.nn.Module, runtime: Runtime) -> None:
-        self._module, self._runtime = module.eval().to(runtime.device), runtime
-
-    def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
-        device, dtype = self._runtime.device, self._runtime.dtype
-        with torch.inference_mode(), torch.autocast(device.type, dtype, dtype != torch.float32):
-            output = self._module(*(torch.tensor(each, device=device) for each in inputs))
-        outputs = output if isinstance(output, tuple) else (output,)
-        return [each.float().cpu().numpy() for each in outputs]

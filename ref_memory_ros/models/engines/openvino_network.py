@@ -1,28 +1,29 @@
-"""Converts a network for OpenVINO once, keeps the result, and runs it."""
+"""Makes a network's OpenVINO model once, keeps the result, and runs it."""
 
 import hashlib
 import logging
 import tempfile
 import threading
-import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import openvino
-import torch
 from filelock import FileLock
 from numpy.typing import NDArray
 from openvino import opset13 as ops
 
 from ref_memory_ros.core.types import Floats
+from ref_memory_ros.models.engines.graph import Graph
+from ref_memory_ros.models.engines.int8 import CALIBRATION
 from ref_memory_ros.models.engines.network_spec import NetworkSpec
 from ref_memory_ros.models.engines.runtime import Runtime
-from ref_memory_ros.models.hub import default_cache
+from ref_memory_ros.models.hub import default_cache, release_freed_memory
 
 log = logging.getLogger(__name__)
-# Raise it when the module of a NetworkSpec changes, so that old conversions are not used.
-_REVISION = 1
+# Raise it when the graph or the module of a NetworkSpec changes, so that old ones are not used.
+_REVISION = 2
 
 
 class OpenVinoNetwork:
@@ -34,73 +35,90 @@ class OpenVinoNetwork:
     """
 
     def __init__(self, spec: NetworkSpec, runtime: Runtime) -> None:
-        int8 = runtime.int8 and spec.allows_int8
-        options = {
-            "INFERENCE_PRECISION_HINT": "f32" if int8 or runtime.dtype == torch.float32 else "bf16",
-            # Transformers have a few huge activations, which one scale for a whole tensor ruins.
-            # A scale for each group, found anew at each pass, keeps the cosine above 0.999.
-            "DYNAMIC_QUANTIZATION_GROUP_SIZE": 128 if int8 else 0,
+        allows_int8 = bool(spec.graph and spec.graph.calibration)
+        int8, self._record = runtime.int8 and allows_int8, runtime.record
+        self._probed: list[str] = []
+        self._options = {
+            "INFERENCE_PRECISION_HINT": "f32" if int8 or runtime.precision == "float32" else "bf16",
             "INFERENCE_NUM_THREADS": runtime.threads,
             # Each node would pin its threads to the same first cores.
             "ENABLE_CPU_PINNING": False,
             # A kernel is kept for each size of input seen, by default up to 5,000 of them.
             "CPU_RUNTIME_CACHE_CAPACITY": 500,
         }
-        compiled = openvino.Core().compile_model(_converted(spec, int8), "CPU", options)
-        self._request, self._lock = compiled.create_infer_request(), threading.Lock()
+        is_probed = self._record and allows_int8
+        self._source = _drawn(spec, False, self._probed) if is_probed else _converted(spec, int8)
+        self._lock, usual = threading.Lock(), () if is_probed else spec.usual_shapes
+        self._requests = {each: self._compiled(each) for each in usual or [()]}
 
     def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
         """Run it on inputs like its spec's examples, and give each of its outputs in float32."""
         with self._lock:
-            return [np.asarray(each, np.float32) for each in self._request.infer(inputs).values()]
+            shapes = tuple(each.shape for each in inputs)
+            shapes = shapes if shapes in self._requests else ()
+            if shapes not in self._requests:
+                self._requests[shapes] = self._compiled(shapes)
+            results = self._requests[shapes].infer(inputs, share_inputs=True)
+            outputs = [np.asarray(each, np.float32) for each in results.values()]
+        if self._record:
+            for name in reversed(self._probed):
+                self._record(name, outputs.pop())
+        return outputs
+
+    def _compiled(self, shapes: Sequence[Sequence[int]]) -> openvino.InferRequest:
+        """A copy for inputs of these shapes or, with none, of any that the spec allows."""
+        core = openvino.Core()
+        model = core.read_model(self._source) if isinstance(self._source, Path) else self._source
+        if shapes:
+            model.reshape({at: list(each) for at, each in enumerate(shapes)})
+        request = core.compile_model(model, "CPU", self._options).create_infer_request()
+        release_freed_memory()
+        return request
 
 
 def _converted(spec: NetworkSpec, int8: bool) -> Path:
-    source = repr((spec.version, int8, openvino.__version__, _REVISION))
-    digest = hashlib.sha256(source.encode()).hexdigest()
+    source = repr((spec.version, openvino.__version__, _REVISION)).encode()
+    digest = hashlib.sha256(source + (CALIBRATION.read_bytes() if int8 else b"")).hexdigest()
     folder = default_cache() / "openvino" / f"{spec.name}-{digest[:16]}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.parent / f"{spec.name}.lock"):
             if not folder.exists():  # Another node may have made it meanwhile.
                 log.info("Converting %s for OpenVINO. This happens once.", spec.name)
-                model = _convert(spec)
-                _save(_with_int8_weights(model) if int8 else model, folder)
+                _save(_drawn(spec, int8) if spec.graph else _traced(spec), folder, not spec.graph)
     return folder / "model.xml"
 
 
-def _convert(spec: NetworkSpec) -> openvino.Model:
-    shapes = [
-        [-1 if axis in spec.free_axes else size for axis, size in enumerate(each.shape)]
-        for each in spec.examples
+def _shapes(spec: NetworkSpec) -> list[list[int]]:
+    return [
+        [-1 if (at, axis) in spec.free_axes else size for axis, size in enumerate(each.shape)]
+        for at, each in enumerate(spec.examples)
     ]
-    module, examples = spec.build().eval(), tuple(map(torch.tensor, spec.examples))
-    with warnings.catch_warnings(), torch.no_grad():
-        warnings.simplefilter("ignore")  # The tracer warns of every `if` in a model.
-        traced = torch.jit.trace(module, examples, check_trace=False)
-        return openvino.convert_model(traced, example_input=examples, input=shapes)
 
 
-def _with_int8_weights(model: openvino.Model) -> openvino.Model:
-    """Each linear layer's weights as bytes, with a scale and a zero for each output."""
-    for node in model.get_ops():
-        source = node.input_value(1).get_node() if node.get_type_name() == "MatMul" else None
-        if source and source.get_type_name() == "Constant" and node.get_transpose_b():
-            weights = source.get_data()
-            low = weights.min(-1, keepdims=True).clip(max=0)
-            scale = (weights.max(-1, keepdims=True).clip(min=0) - low).clip(1e-4) / 255
-            zero = np.round(-low / scale)
-            stored, shift = (
-                ops.convert(ops.constant(each.astype(np.uint8)), np.float32)
-                for each in (np.round(weights / scale + zero).clip(0, 255), zero)
-            )
-            restored = ops.multiply(ops.subtract(stored, shift), scale)
-            node.input(1).replace_source_output(restored.output(0))
-    return model
+def _traced(spec: NetworkSpec) -> openvino.Model:
+    from ref_memory_ros.models.engines.torch_network import traced
+
+    return traced(spec, _shapes(spec))
 
 
-def _save(model: openvino.Model, folder: Path) -> None:
+def _drawn(spec: NetworkSpec, int8: bool, probed: list[str] | None = None) -> openvino.Model:
+    """The model of the spec's graph. Probes, if asked for, are further outputs, named in `probed`."""
+    assert spec.graph
+    graph = Graph(spec.graph.weights, spec.graph.calibration, int8)
+    inputs = [
+        ops.parameter(shape, example.dtype)
+        for shape, example in zip(_shapes(spec), spec.examples, strict=True)
+    ]
+    outputs = spec.graph.draw(graph, *inputs)
+    if probed is not None:
+        probed += graph.probes
+        outputs += graph.probes.values()
+    return openvino.Model(outputs, inputs)
+
+
+def _save(model: openvino.Model, folder: Path, halves: bool) -> None:
     """Write the folder by renaming, so that it is whole or absent if this process is killed."""
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        openvino.save_model(model, Path(scratch, "made", "model.xml"))
+        openvino.save_model(model, Path(scratch, "made", "model.xml"), compress_to_fp16=halves)
         Path(scratch, "made").rename(folder)

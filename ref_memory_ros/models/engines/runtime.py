@@ -1,18 +1,33 @@
-"""Where and how precisely models run."""
+"""Where and how precisely models run. Choosing the CPU does not import torch."""
 
+import ctypes.util
+import importlib.util
 import logging
+import os
+import platform
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-
-import torch
+from typing import TYPE_CHECKING
 
 from ref_memory_ros.core.errors import ModelError
 from ref_memory_ros.core.settings.session import RuntimeSettings
+from ref_memory_ros.core.types import Floats
+from ref_memory_ros.models.hub import loading
+
+if TYPE_CHECKING:
+    import torch
 
 log = logging.getLogger(__name__)
-_INT8_FEATURES = {"avx512_vnni", "avx_vnni"}
+AVX2_ONLY = {
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "OPENBLAS_CORETYPE": "Haswell",
+}
+"""The environment under which OpenVINO, torch and NumPy's matrices use nothing newer than AVX2."""
 
 
 @dataclass(frozen=True)
@@ -20,26 +35,44 @@ class Runtime:
     """Where and how precisely models run, with every `auto` resolved.
 
     Attributes:
-        device: The CPU or a CUDA device.
-        dtype: float32 or bfloat16.
-        int8: Whether the models that allow it run in int8, and only the others in `dtype`.
+        device_name: "cpu", "cuda" or "cuda:N".
+        precision: "float32" or "bfloat16".
+        int8: Whether the models that allow it run in int8, and only the others in `precision`.
         engine: "torch" or "openvino".
         threads: The CPU threads that a model may use.
+        record: For calibration. At each pass it is given the name of each layer that could run in
+            int8, and the values of its probe. See `Graph.probes`.
     """
 
-    device: torch.device
-    dtype: torch.dtype
+    device_name: str
+    precision: str
     int8: bool
     engine: str
     threads: int
+    record: Callable[[str, Floats], None] | None = None
+
+    @property
+    def device(self) -> "torch.device":
+        """The device for torch, which is imported and held to `threads`."""
+        import torch
+
+        torch.set_num_threads(self.threads)
+        return torch.device(self.device_name)
+
+    @property
+    def dtype(self) -> "torch.dtype":
+        """The precision for torch."""
+        import torch
+
+        return torch.bfloat16 if self.precision == "bfloat16" else torch.float32
 
     def __str__(self) -> str:
-        precision = str(self.dtype).removeprefix("torch.")
-        return f"{self.device} through {self.engine} in {'int8 and ' * self.int8}{precision}"
+        precision = f"{'int8 and ' * self.int8}{self.precision}"
+        return f"{self.device_name} through {self.engine} in {precision}"
 
 
 def choose_runtime(settings: RuntimeSettings) -> Runtime:
-    """Resolve each `auto` for this computer, set torch's threads, and log the choice once.
+    """Resolve each `auto` for this computer, and log the choice once.
 
     Raises:
         ModelError: The device is absent, or does not go with the engine or the precision.
@@ -49,33 +82,55 @@ def choose_runtime(settings: RuntimeSettings) -> Runtime:
 
 @cache
 def _choose(device: str, precision: str, engine: str, threads: int) -> Runtime:
-    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    wants_gpu = gpus and engine != "openvino"
-    chosen = torch.device(("cuda" if wants_gpu else "cpu") if device == "auto" else device)
-    if chosen.type == "cuda" and engine == "openvino":
-        raise ModelError(f"engine 'openvino' runs on the CPU, not on '{device}'. Set it to 'auto'.")
-    if chosen.type == "cuda" and (chosen.index or 0) >= gpus:
-        raise ModelError(
-            f"device is '{device}', but torch {torch.__version__} in {sys.executable} sees "
-            f"{gpus} CUDA devices. Install a CUDA build and its driver, or set device to 'auto'."
-        )
+    reason = ""
+    if device == "auto" and engine != "openvino":
+        reason = _why_no_gpu()
+        device = "cpu" if reason else "cuda"
+    elif device.startswith("cuda"):
+        _check_gpu(device, engine)
+    else:
+        device = "cpu"
     if engine == "auto":
-        engine = "openvino" if chosen.type == "cpu" else "torch"
+        engine = "openvino" if device == "cpu" else "torch"
     if precision == "int8" and engine != "openvino":
         raise ModelError(f"precision 'int8' needs OpenVINO, but the engine is {engine}.")
-    # Emulated, each of these is slower than float32.
-    features = _cpu_features() if chosen.type == "cpu" and precision == "auto" else set()
-    int8 = precision == "int8" or (engine == "openvino" and bool(features & _INT8_FEATURES))
-    is_bfloat16 = precision == "bfloat16" or "avx512_bf16" in features
-    dtype = torch.bfloat16 if is_bfloat16 else torch.float32
-    if threads:
-        torch.set_num_threads(threads)
-    runtime = Runtime(chosen, dtype, int8, engine, torch.get_num_threads())
-    reason = " (no CUDA device found)" if device == "auto" and not gpus else ""
-    log.info("Models run on %s%s.", runtime, reason)
+    is_auto = device == "cpu" and precision == "auto"
+    is_x86 = platform.machine() == "x86_64"
+    int8 = precision == "int8" or (is_auto and engine == "openvino" and is_x86)
+    is_bfloat16 = precision == "bfloat16" or (is_auto and _has_bfloat16())
+    threads = threads or int(os.environ.get("OMP_NUM_THREADS") or len(os.sched_getaffinity(0)))
+    runtime = Runtime(device, "bfloat16" if is_bfloat16 else "float32", int8, engine, threads)
+    log.info("Models run on %s%s.", runtime, f" ({reason})" if reason else "")
     return runtime
 
 
-def _cpu_features() -> set[str]:
-    listing = Path("/proc/cpuinfo")
-    return set(listing.read_text().split()) if listing.exists() else set()
+def _why_no_gpu() -> str:
+    """Empty if there is one. torch takes seconds to import, so it is asked last."""
+    if not ctypes.util.find_library("cuda"):
+        return "no CUDA device found"
+    if not importlib.util.find_spec("torch"):
+        return "the GPU needs the 'torch' extra"
+    return "" if _gpu_count() else "no CUDA device found"
+
+
+def _check_gpu(device: str, engine: str) -> None:
+    if engine == "openvino":
+        raise ModelError(f"engine 'openvino' runs on the CPU, not on '{device}'. Set it to 'auto'.")
+    if int(device.partition(":")[2] or 0) >= (gpus := _gpu_count()):
+        raise ModelError(
+            f"device is '{device}', but torch in {sys.executable} sees {gpus} CUDA devices. "
+            "Install a CUDA build and its driver, or set device to 'auto'."
+        )
+
+
+def _gpu_count() -> int:
+    with loading("torch", "Install it again, or set device to 'cpu'."):
+        import torch
+
+    return torch.cuda.device_count() if torch.cuda.is_available() else 0
+
+
+def _has_bfloat16() -> bool:
+    """Emulated, it is slower than float32."""
+    is_held = os.environ.get("ONEDNN_MAX_CPU_ISA") == AVX2_ONLY["ONEDNN_MAX_CPU_ISA"]
+    return not is_held and "avx512_bf16" in Path("/proc/cpuinfo").read_text().split()

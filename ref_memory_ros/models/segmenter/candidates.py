@@ -11,7 +11,7 @@ from supervision import box_iou_batch
 from ref_memory_ros.core.box_overlap import iou
 from ref_memory_ros.core.geometry import box_of
 from ref_memory_ros.core.types import Floats, Mask
-from ref_memory_ros.models.segmenter.network import GRID
+from ref_memory_ros.models.segmenter.grid import GRID
 from ref_memory_ros.models.segmenter.sam import Outlines
 
 FEATURES = 13

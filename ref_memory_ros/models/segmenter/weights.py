@@ -7,10 +7,7 @@ import torch
 from safetensors.numpy import load_file, save_file
 
 from ref_memory_ros.core.mlp import Mlp
-from ref_memory_ros.core.weight_files import WEIGHTS_FOLDER
-from ref_memory_ros.models.segmenter.network import BoxVotes
-
-SHIPPED = WEIGHTS_FOLDER / "segmenter.safetensors"
+from ref_memory_ros.models.segmenter.box_votes_module import BoxVotes
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import itertools
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from subprocess import Popen
 from typing import Any
@@ -16,8 +16,9 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header, String
 
+from ref_memory_ros.benchmarks.speed.clips import RATE_HZ, Clip
 from ref_memory_ros.core.errors import RefMemoryError
-from ref_memory_ros.core.types import Frame
+from ref_memory_ros.core.types import Floats
 from ref_memory_ros.io.image_messages import stamp_s_of
 from ref_memory_ros.io.recordings import CAMERA_FRAME
 from ref_memory_ros.msg import Grounding, Tracks
@@ -31,9 +32,8 @@ _COMMAND_EVERY_S = 0.47  # Out of step with the detector's interval.
 
 
 def measure(
-    frames: Sequence[Frame],
-    rate_hz: float,
-    commands: Iterator[str],
+    clips: Sequence[Clip],
+    frames_a_clip: int,
     arguments: list[str],
     duration_s: float,
 ) -> dict[str, Any]:
@@ -42,9 +42,8 @@ def measure(
     They are started twice. The first start may convert models, so it is not timed.
 
     Args:
-        frames: RGB-D frames, which are played to and fro.
-        rate_hz: How many of them are published a second.
-        commands: An endless supply of requests for things in those frames.
+        clips: They are shown in turn, again and again.
+        frames_a_clip: How many frames of each are sent before the next.
         arguments: The ROS arguments of both nodes.
         duration_s: How long commands are given for.
 
@@ -54,35 +53,36 @@ def measure(
     Raises:
         RefMemoryError: A node ended, or no command gave a pose.
     """
-    watch = _Stopwatch(frames, rate_hz)
+    watch = _Stopwatch(clips, frames_a_clip)
     try:
         with running(NODES, arguments) as nodes:
-            watch.first_pose(commands, nodes)
+            watch.first_pose(nodes)
         start_s = time.monotonic()
         with running(NODES, arguments) as nodes:
-            watch.first_pose(commands, nodes)
+            watch.first_pose(nodes)
             return {
                 "warm_start_s": time.monotonic() - start_s,
-                **watch.run(commands, nodes, duration_s),
+                **watch.run(nodes, duration_s),
             }
     finally:
         watch.close()
 
 
 class _Stopwatch:
-    def __init__(self, frames: Sequence[Frame], rate_hz: float) -> None:
+    def __init__(self, clips: Sequence[Clip], frames_a_clip: int) -> None:
+        self._clip, self._numbers = clips[0], itertools.count()
         self._node = node = Node("stopwatch")
         self._command = node.create_publisher(String, "command", 10)
         self._poses: list[tuple[float, float]] = []
         """When each came, and its age then."""
         self._tracks = self._sent = 0
-        self._is_answered = False
+        self._answered_s = 0.0
         node.create_subscription(PoseStamped, "target_pose", self._on_pose, 10)
         node.create_subscription(Grounding, "grounding", self._on_grounding, 10)
         node.create_subscription(Tracks, TRACKS, self._on_tracks, 10, raw=True)
         self._executor, self._is_over = SingleThreadedExecutor(), threading.Event()
         self._executor.add_node(node)
-        self._camera = threading.Thread(target=self._film, args=(frames, rate_hz))
+        self._camera = threading.Thread(target=self._film, args=(clips, frames_a_clip))
         self._camera.start()
 
     def close(self) -> None:
@@ -91,37 +91,39 @@ class _Stopwatch:
         self._executor.shutdown()
         self._node.destroy_node()
 
-    def first_pose(self, commands: Iterator[str], nodes: Sequence[Popen[bytes]]) -> None:
+    def first_pose(self, nodes: Sequence[Popen[bytes]]) -> None:
         self._spin(0.05)
         self._poses.clear()
         end_s = time.monotonic() + _PATIENCE_S
         while not self._poses:
             if time.monotonic() > end_s or any(each.poll() is not None for each in nodes):
                 raise RefMemoryError("The nodes gave no pose. Their own messages above say why.")
-            self._command.publish(String(data=next(commands)))
+            self._ask()
             self._spin(0.25, lambda: bool(self._poses))
 
-    def run(
-        self, commands: Iterator[str], nodes: Sequence[Popen[bytes]], duration_s: float
-    ) -> dict[str, Any]:
+    def run(self, nodes: Sequence[Popen[bytes]], duration_s: float) -> dict[str, Any]:
         self._spin(1.0)
         start_s, waits_s, ages_s, memory_mb = time.monotonic(), [], [], []
-        self._tracks = self._sent = answers = asked = 0
-        self._is_answered = False
+        self._tracks = self._sent = asked = 0
+        replies_s = []
         while time.monotonic() < start_s + duration_s:
             self._poses.clear()
             asked, asked_s = asked + 1, time.monotonic()
-            self._command.publish(String(data=next(commands)))
+            self._answered_s = 0.0
+            self._ask()
             self._spin(_COMMAND_EVERY_S)
-            self._spin(10.0, lambda: self._is_answered)
-            answers, self._is_answered = answers + self._is_answered, False
+            self._spin(10.0, lambda: bool(self._answered_s))
+            replies_s += [self._answered_s - asked_s] if self._answered_s else []
             waits_s += [came_s - asked_s for came_s, _ in self._poses[:1]]
             ages_s += [age_s for _, age_s in self._poses[:1]]
             memory_mb.append(sum(_resident_mb(each.pid) for each in nodes))
         if not waits_s:
             raise RefMemoryError("No command gave a pose.")
         elapsed_s = time.monotonic() - start_s
+        replies_ms = _by_sixth(1e3 * np.array(replies_s or waits_s))
         return {
+            "command_growth": replies_ms[-1] / replies_ms[0],
+            "reply_ms_by_sixth": replies_ms,
             "command_to_pose_p50_ms": 1e3 * np.quantile(waits_s, 0.5),
             "command_to_pose_p95_ms": 1e3 * np.quantile(waits_s, 0.95),
             "pose_age_p50_ms": 1e3 * np.quantile(ages_s, 0.5),
@@ -129,28 +131,35 @@ class _Stopwatch:
             "frames_sent_a_second": self._sent / elapsed_s,
             "frames_handled_a_second": self._tracks / elapsed_s,
             "commands": asked,
-            "answers": answers,
+            "answers": len(replies_s),
             "poses": len(waits_s),
             "peak_memory_mb": max(memory_mb),
-            "memory_mb_by_sixth": [
-                round(float(np.median(each))) for each in np.array_split(memory_mb, min(6, asked))
-            ],
+            "memory_mb_by_sixth": _by_sixth(np.array(memory_mb)),
         }
+
+    def _ask(self) -> None:
+        """Ask for the next thing on the table, with a number that no cache has seen."""
+        number, descriptions = next(self._numbers), self._clip.descriptions
+        text = f"Pick up {descriptions[number % len(descriptions)]} for order {number}"
+        self._command.publish(String(data=text))
 
     def _spin(self, duration_s: float, is_done: Callable[[], bool] = bool) -> None:
         end_s = time.monotonic() + duration_s
         while not is_done() and (left_s := end_s - time.monotonic()) > 0:
             self._executor.spin_once(timeout_sec=left_s)
 
-    def _film(self, frames: Sequence[Frame], rate_hz: float) -> None:
+    def _film(self, clips: Sequence[Clip], frames_a_clip: int) -> None:
         publishers = [
             self._node.create_publisher(kind, topic, 2)
             for kind, topic in ((CameraInfo, CAMERA_INFO), (Image, DEPTH), (Image, COLOR))
         ]
-        shots = [camera_messages(frame, Header(frame_id=CAMERA_FRAME))[::-1] for frame in frames]
+        header = Header(frame_id=CAMERA_FRAME)
+        shots = [[camera_messages(frame, header)[::-1] for frame in each.frames] for each in clips]
         due_s = time.monotonic()
-        for messages in itertools.cycle(shots + shots[::-1]):
-            due_s = max(due_s + 1 / rate_hz, time.monotonic() - 1 / rate_hz)
+        for number in itertools.count():
+            at = number // frames_a_clip % len(clips)
+            self._clip, messages = clips[at], shots[at][number % len(shots[at])]
+            due_s = max(due_s + 1 / RATE_HZ, time.monotonic() - 1 / RATE_HZ)
             if self._is_over.wait(due_s - time.monotonic()):
                 return
             stamp = self._node.get_clock().now().to_msg()
@@ -164,10 +173,17 @@ class _Stopwatch:
         self._poses.append((time.monotonic(), time.time() - stamp_s_of(pose)))
 
     def _on_grounding(self, _: Grounding) -> None:
-        self._is_answered = True
+        self._answered_s = time.monotonic()
 
     def _on_tracks(self, _: bytes) -> None:
         self._tracks += 1
+
+
+def _by_sixth(values: Floats) -> list[float]:
+    """The median of each sixth of the run."""
+    return [
+        round(float(np.median(each)), 1) for each in np.array_split(values, min(6, len(values)))
+    ]
 
 
 def _resident_mb(process_id: int) -> float:

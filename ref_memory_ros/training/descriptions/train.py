@@ -9,9 +9,9 @@ from ref_memory_ros.grounding.scores.glossary_words import COLOURS, THINGS
 from ref_memory_ros.language.catalogue import catalogue
 from ref_memory_ros.language.references.mentions import read_mention
 from ref_memory_ros.models.encoders.multilingual import MultilingualEncoder
-from ref_memory_ros.models.tagger import TaggerNetwork
 from ref_memory_ros.training.descriptions.grammar import Grammar
 from ref_memory_ros.training.tagger import LabelledText, fit_tagger
+from ref_memory_ros.training.tagger_network import TaggerNetwork
 
 _SHARES = {"en": 9, "it": 2, "de": 2, "es": 2, "fr": 2, "zh": 2}
 _EPOCHS, _HIDDEN, _MOST_WORDS = 6, 112, 10

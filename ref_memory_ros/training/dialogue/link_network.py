@@ -5,19 +5,63 @@ from dataclasses import dataclass, replace
 from math import inf
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import trange
 
 from ref_memory_ros.benchmarks.dialogue.dataset import Dialogue
 from ref_memory_ros.core.errors import InputError
-from ref_memory_ros.grounding.dialogue.link_network import LinkNetwork
-from ref_memory_ros.grounding.dialogue.mention_pairs import Moment, Remark, compare, make_remark
+from ref_memory_ros.grounding.dialogue.link_network import MEMBERS
+from ref_memory_ros.grounding.dialogue.mention_pairs import (
+    OWN_FEATURES,
+    PAIR_FEATURES,
+    Moment,
+    Remark,
+    compare,
+    make_remark,
+)
 from ref_memory_ros.grounding.text_embeddings import TextVectors
 from ref_memory_ros.language.transcript import Excerpt
 from ref_memory_ros.training.dialogue.generator import topic
 
-_BATCH, _DECAY = 96, 4e-3
+_BATCH, _DECAY, _HIDDEN, _POOLED = 96, 4e-3, 24, 8
+
+
+class _Member(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.own = nn.Linear(OWN_FEATURES, _HIDDEN)
+        self.pair = nn.Linear(PAIR_FEATURES, _HIDDEN, bias=False)
+        self.link = nn.Sequential(nn.SiLU(), nn.Linear(_HIDDEN, _POOLED), nn.Softplus())
+        self.weights = nn.Linear(OWN_FEATURES, _POOLED)
+
+    def forward(self, own: Tensor, pairs: Tensor, owners: Tensor, slots: int) -> Tensor:
+        links = self.link(self.own(own)[:, None] + self.pair(pairs))
+        index = owners[..., None].expand(-1, -1, _POOLED)
+        pooled = links.new_zeros(len(owners), slots + 1, _POOLED)
+        pooled = pooled.scatter_reduce(1, index, links.expand_as(index), "amax")[:, :slots]
+        logits: Tensor = (pooled * self.weights(own)[:, None]).sum(-1)
+        return logits
+
+
+class LinkModule(nn.Module):
+    """The `LinkNetwork` as it is trained, on a batch of mentions."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(_Member() for _ in range(MEMBERS))
+
+    def forward(self, own: Tensor, pairs: Tensor, owners: Tensor, slots: int) -> Tensor:
+        """Give the logits that a new mention means each candidate, members x rows x slots.
+
+        Args:
+            own: Rows x `OWN_FEATURES`: the new mention's features.
+            pairs: Rows x earlier mentions x `PAIR_FEATURES`.
+            owners: Rows x earlier mentions: the index of the candidate that each went to, or
+                `slots` for none of them.
+            slots: The number of candidates.
+        """
+        return torch.stack([member(own, pairs, owners, slots) for member in self.members])
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +111,7 @@ def choices(dialogue: Dialogue, encoders: Sequence[TextVectors]) -> Iterator[Cho
             owners.append(target)
 
 
-def fit_links(examples: Sequence[Choice], seed: int, steps: int = 400) -> LinkNetwork:
+def fit_links(examples: Sequence[Choice], seed: int, steps: int = 400) -> LinkModule:
     """Train a link network for `steps` batches. Raises InputError if there are no examples."""
     if not examples:
         raise InputError("The dialogues have no mention of a single object to learn from.")
@@ -79,7 +123,7 @@ def fit_links(examples: Sequence[Choice], seed: int, steps: int = 400) -> LinkNe
     targets = torch.tensor([each.target for each in examples])
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        links = LinkNetwork()
+        links = LinkModule()
         optimiser = torch.optim.Adam(links.parameters(), lr=0.02)
         schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
         for _ in trange(steps, desc="Link network", unit="step"):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from tqdm import tqdm, trange
 
 from ref_memory_ros.benchmarks.dialogue.dataset import Dialogue, Message
@@ -17,12 +17,12 @@ from ref_memory_ros.models.dialogue.mention_finder import (
     BEGINS,
     INSIDE,
     OUTSIDE,
-    Tagger,
+    WIDTH,
     WordEncoder,
 )
 from ref_memory_ros.training.dialogue.generator import topic
 
-_BATCH, _EPOCHS, _VARIANTS = 16, 8, 2
+_BATCH, _EPOCHS, _VARIANTS, _HIDDEN = 16, 8, 2, 48
 # The dog dialogues are the test, so their noun is kept out.
 _NOUNS = tuple(kind for kind in KINDS if kind != "dog")
 # The game has no commands. These frames are model-written.
@@ -43,6 +43,21 @@ _THINGS = (
 )
 
 Labelled = tuple[str, list[Span]]
+
+
+class Tagger(nn.Module):
+    """A bidirectional LSTM that tags each word as `OUTSIDE`, `BEGINS` or `INSIDE` a mention."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.narrow = nn.Sequential(nn.Dropout(0.3), nn.Linear(WIDTH, 2 * _HIDDEN), nn.GELU())
+        self.recurrent = nn.LSTM(2 * _HIDDEN, _HIDDEN, batch_first=True, bidirectional=True)
+        self.tags = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * _HIDDEN, 3))
+
+    def forward(self, states: Tensor) -> Tensor:
+        """Turn messages x words x features from `WordEncoder` into messages x words x 3 logits."""
+        logits: Tensor = self.tags(self.recurrent(self.narrow(states))[0])
+        return logits
 
 
 def fit_tagger(dialogues: Sequence[Dialogue], encoder: WordEncoder, seed: int) -> Tagger:
@@ -116,7 +131,7 @@ def _tag(text: str, spans: Sequence[Span], encoder: WordEncoder) -> tuple[Tensor
     for start, end in sorted(spans, key=lambda span: span[1] - span[0]):
         within = [at for at, piece in enumerate(pieces) if piece[0] < end and start < piece[1]]
         tags[within], tags[within[:1]] = INSIDE, BEGINS
-    return states, tags
+    return torch.tensor(states), tags
 
 
 def _batches(

@@ -8,8 +8,7 @@ from torch.nn.functional import logsigmoid
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import trange
 
-from ref_memory_ros.grounding.ranker import as_rows
-from ref_memory_ros.grounding.scores.fusion import Fusion
+from ref_memory_ros.grounding.scores.fusion import Fusion, as_rows, fuse, untrained_fusion
 from ref_memory_ros.training.grounding.examples import FusionExample
 
 _BATCH, _DECAY = 256, 3e-4
@@ -17,29 +16,33 @@ _BATCH, _DECAY = 256, 3e-4
 
 def fit_fusion(examples: Sequence[FusionExample], seed: int, steps: int = 1000) -> Fusion:
     """Train a fusion network for `steps` batches by maximum likelihood, which calibrates it."""
-    rows = as_rows([each.features for each in examples])
+    columns = as_rows([each.features for each in examples])
+    rows = {name: torch.tensor(each, dtype=torch.float32) for name, each in columns.items()}
     counts = [len(each.features.gap) for each in examples]
     slots = pad_sequence(list(torch.arange(sum(counts)).split(counts)), True, padding_value=-1)
     targets = torch.tensor([-1 if each.target is None else each.target for each in examples])
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        fusion = Fusion()
-        optimiser = torch.optim.Adam(fusion.parameters(), lr=0.02)
+        fusion = {
+            name: torch.tensor(each, requires_grad=True)
+            for name, each in untrained_fusion(seed).items()
+        }
+        optimiser = torch.optim.Adam(fusion.values(), lr=0.02)
         schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
         for _ in trange(steps, desc="fusion", leave=False, disable=None):
             batch = torch.randint(len(examples), (_BATCH,))
             used = slots[batch] >= 0
-            outputs = fusion({name: column[slots[batch][used]] for name, column in rows.items()})
-            logits, fit_logits = (_spread(output, used) for output in outputs)
-            penalty = sum(
-                p.square().sum() for name, p in fusion.named_parameters() if "weight" in name
+            outputs = fuse(
+                fusion, {name: column[slots[batch][used]] for name, column in rows.items()}, torch
             )
+            logits, fit_logits = (_spread(output, used) for output in outputs)
+            penalty = sum(p.square().sum() for name, p in fusion.items() if "weight" in name)
             loss = _loss(logits, fit_logits, targets[batch]) + _DECAY * penalty
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
             schedule.step()
-    return fusion
+    return {name: each.detach().numpy() for name, each in fusion.items()}
 
 
 def _spread(values: Tensor, used: Tensor) -> Tensor:

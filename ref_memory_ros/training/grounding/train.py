@@ -9,7 +9,7 @@ from ref_memory_ros.benchmarks.common.episodes import DataSet, Episode
 from ref_memory_ros.benchmarks.grounding.player import is_scored
 from ref_memory_ros.core.interfaces import ModelSet
 from ref_memory_ros.grounding.ranker import FusedRanker
-from ref_memory_ros.grounding.scores.fusion import Fusion
+from ref_memory_ros.grounding.scores.fusion import untrained_fusion
 from ref_memory_ros.grounding.scores.patterns import embed_patterns
 from ref_memory_ros.grounding.scores.vocabulary import COLOUR_PROMPTS, KIND_PROMPTS, Vocabulary
 from ref_memory_ros.grounding.text_embeddings import TextVectors
@@ -31,7 +31,9 @@ def text_weights(texts: Sequence[Episode], models: ModelSet, seed: int) -> Weigh
     kinds, colours = captions.embed(KIND_PROMPTS), captions.embed(COLOUR_PROMPTS)
     vocabulary = Vocabulary(kinds, colours, embed_patterns(captions))
     projection = fit_projection(texts, models.sentences(), seed)
-    return Weights(vocabulary, projection, fit_framing(texts, models.sentences(), seed), Fusion())
+    return Weights(
+        vocabulary, projection, fit_framing(texts, models.sentences(), seed), untrained_fusion(seed)
+    )
 
 
 class FusionTrainer:

@@ -9,11 +9,9 @@ from torch import Tensor
 
 from ref_memory_ros.benchmarks.common.embedding_cache import CachedModels
 from ref_memory_ros.core.interfaces import TextEncoder
-from ref_memory_ros.core.settings.session import RuntimeSettings
 from ref_memory_ros.core.text import words
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.models.encoders import paraphrases, word_vectors
-from ref_memory_ros.models.engines.runtime import choose_runtime
+from ref_memory_ros.models.encoders import multilingual, word_vectors
 
 
 class EmbeddingTable:
@@ -51,11 +49,10 @@ class Vectors:
     """
 
     def __init__(self, models: CachedModels) -> None:
-        paraphraser = cache(lambda: paraphrases.Paraphrases(choose_runtime(RuntimeSettings())))
         self.sentences = EmbeddingTable(models.sentences())  # For InferSent.
         self.captions = EmbeddingTable(models.captions())  # For CMN.
         self.paraphrases = EmbeddingTable(
-            models.cached(paraphrases.NAME, paraphraser)
+            models.cached(multilingual.NAME, models.multilingual)
         )  # For Paragram.
         self.words = EmbeddingTable(
             models.cached(word_vectors.NAME, cache(word_vectors.WordVectors))

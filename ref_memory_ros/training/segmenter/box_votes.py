@@ -14,7 +14,8 @@ from tqdm import trange
 
 from ref_memory_ros.core.geometry import box_of
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.models.segmenter.network import GRID, BoxVotes
+from ref_memory_ros.models.segmenter.box_votes_module import BoxVotes
+from ref_memory_ros.models.segmenter.grid import GRID
 
 LEAST_SHARE = 100 / (640 * 480)
 """A thing that covers less of the picture is neither to be found nor to be missed."""

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ref_memory_ros.core.mlp import Mlp
 from ref_memory_ros.core.types import Mask
+from ref_memory_ros.models.segmenter.box_votes_module import BoxVotes
 from ref_memory_ros.models.segmenter.candidates import Votes
-from ref_memory_ros.models.segmenter.network import BoxVotes
-from ref_memory_ros.models.segmenter.sam_segmenter import Backbones
+from ref_memory_ros.models.segmenter.networks import Backbones
 from ref_memory_ros.training import mlp
 from ref_memory_ros.training.synthetic_tables.room import Shot
 

@@ -6,7 +6,7 @@ from tqdm import trange
 
 from ref_memory_ros.core.types import Picture
 from ref_memory_ros.models.engines.runtime import Runtime
-from ref_memory_ros.models.segmenter.sam_segmenter import Backbones
+from ref_memory_ros.models.segmenter.networks import Backbones
 from ref_memory_ros.models.segmenter.weights import SegmenterWeights
 from ref_memory_ros.training.segmenter import box_votes, mask_scorer
 from ref_memory_ros.training.synthetic_tables.room import Shot

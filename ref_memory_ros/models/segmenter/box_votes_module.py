@@ -1,14 +1,15 @@
-"""The network in which every cell of a picture votes for the box of the thing that it shows."""
+"""The network in which every cell of a picture votes for the box of the thing that it shows.
+
+This is the torch module, which is trained. `graphs/box_votes.py` draws the same for OpenVINO.
+"""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ref_memory_ros.depth.depth_maps import CHANNELS
+from ref_memory_ros.models.segmenter.grid import LONGEST_REACH, UNIT_REACH, cell_middles
 
-GRID = 64, 48
-"""Columns and rows of cells."""
-DEPTH_MAP_SIZE = 128, 96
 _WIDE, _NARROW = 128, 64
 
 
@@ -74,16 +75,10 @@ class BoxVotes(nn.Module):
         votes = (
             self.votes(self.last(near + _resized(maps, near))).float().flatten(2).transpose(1, 2)
         )
-        reaches = 0.04 * votes[..., 2:].clamp(max=4).exp()
-        middles = cell_middles().to(votes.device)
+        reaches = UNIT_REACH * votes[..., 2:].clamp(max=LONGEST_REACH).exp()
+        middles = torch.tensor(cell_middles(), device=votes.device)
         boxes = torch.cat([middles - reaches[..., :2], middles + reaches[..., 2:]], dim=-1)
         return votes[..., 0], votes[..., 1], boxes
-
-
-def cell_middles() -> Tensor:
-    """The centre (x, y) of each cell, row by row, as cells x 2 in shares of the picture."""
-    axes = [(torch.arange(count) + 0.5) / count for count in GRID]
-    return torch.stack(torch.meshgrid(*axes, indexing="xy"), dim=-1).flatten(0, 1)
 
 
 def _resized(maps: Tensor, like: Tensor) -> Tensor:

@@ -1,0 +1,93 @@
+"""A BERT from the hub, which gives the states of a text's tokens."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from tokenizers import Encoding
+
+from ref_memory_ros.core.types import Floats
+from ref_memory_ros.models.encoders.token_table import TokenTable, load_tokenizer
+from ref_memory_ros.models.engines.network import load_network
+from ref_memory_ros.models.engines.network_spec import GraphSpec, NetworkSpec, library_module
+from ref_memory_ros.models.engines.runtime import Runtime
+from ref_memory_ros.models.graphs import bert
+from ref_memory_ros.models.hub import hub_file, hub_version
+from ref_memory_ros.models.revisions import WEIGHTS
+
+HIDDEN = 384
+_TOKENS_A_BATCH, _IGNORED = 1024, -1e4
+_USUAL_LENGTHS = 6, 11, 18
+"""One text alone is padded to the next of these."""
+
+
+class Bert:
+    """A MiniLM, up to the last layer that is asked for.
+
+    Args:
+        runtime: Gives the engine, the device and the precision.
+        name: The model on the Hugging Face hub.
+        layers: The layers whose states are given, end to end. The first is 1.
+        most_tokens: A longer text is cut off.
+        allows_int8: Whether it has been calibrated for int8, under its `name`.
+
+    Raises:
+        ModelError: The model cannot be loaded.
+    """
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        name: str,
+        layers: Sequence[int],
+        most_tokens: int,
+        allows_int8: bool = False,
+    ) -> None:
+        self._tokenizer, weights = load_tokenizer(name, most_tokens), hub_file(name, WEIGHTS)
+        self._words = TokenTable(weights, "embeddings.word_embeddings.weight")
+        places = TokenTable(weights, "embeddings.position_embeddings.weight").rows(
+            range(most_tokens)
+        )
+        self._places = places + TokenTable(weights, "embeddings.token_type_embeddings.weight").rows(
+            [0]
+        )
+        graph = GraphSpec(partial(bert.states, layers), weights, name if allows_int8 else "")
+        examples = [np.zeros((1, 5, HIDDEN), np.float32), np.zeros(5, np.float32)]
+        self._lengths = _USUAL_LENGTHS if allows_int8 and runtime.int8 else ()
+        spec = NetworkSpec(
+            "bert",
+            f"{hub_version(name)} {layers} {graph.calibration}",
+            library_module("BertStates", name, layers),
+            examples,
+            [(0, 0), (0, 1), (1, 0)],
+            graph,
+            [((1, length, HIDDEN), (length,)) for length in self._lengths],
+        )
+        self._network = load_network(spec, runtime)
+
+    def read(self, texts: Sequence[str]) -> Iterator[tuple[int, Encoding, Floats]]:
+        """Each text's index, tokens and their states, in the order that is quickest."""
+        encodings, by_length = [*map(self._tokenizer.encode, texts)], defaultdict(list)
+        for index, encoding in enumerate(encodings):
+            by_length[len(encoding)].append(index)
+        for length, indices in by_length.items():
+            size = _TOKENS_A_BATCH // length
+            for batch in (indices[at : at + size] for at in range(0, len(indices), size)):
+                rows = np.array([self._words.rows(encodings[index].ids) for index in batch])
+                states = self._forward(rows + self._places[:length])
+                yield from ((at, encodings[at], own) for at, own in zip(batch, states, strict=True))
+
+    def _forward(self, rows: Floats) -> Floats:
+        count, length, _ = rows.shape
+        usual = (each for each in self._lengths if count == 1 and each >= length)
+        blanks = min(usual, default=length) - length
+        bias = np.array([0] * length + [_IGNORED] * blanks, np.float32)
+        return self._network(np.pad(rows, ((0, 0), (0, blanks), (0, 0))), bias)[0][:, :length]
+
+    def mean_states(self, texts: Sequence[str]) -> Floats:
+        """The mean of each text's states in the last layer, as a unit vector a row."""
+        rows = np.empty((len(texts), HIDDEN), np.float32)
+        for index, _, states in self.read(texts):
+            rows[index] = states[:, -HIDDEN:].mean(0)
+        return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))

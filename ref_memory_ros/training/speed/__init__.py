@@ -1,0 +1,1 @@
+"""Fits what lets the pretrained networks run faster: the int8 calibration and the padding."""
