@@ -20,7 +20,7 @@ class Sentences:
     name = NAME
 
     def __init__(self, runtime: Runtime) -> None:
-        self._model = Bert(runtime, NAME, (_LAST_LAYER,), _MOST_TOKENS, allows_int8=True)
+        self._model = Bert(runtime, NAME, (_LAST_LAYER,), _MOST_TOKENS)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Embed one or more texts as a unit vector a row. Each is cut off at 128 tokens."""

@@ -12,7 +12,6 @@ from ref_memory_ros.core.types import Floats, Frame, Picture
 from ref_memory_ros.identity import crops
 from ref_memory_ros.models.encoders.dino import Dino
 from ref_memory_ros.models.encoders.multilingual import MultilingualEncoder
-from ref_memory_ros.models.encoders.sentences import Sentences
 from ref_memory_ros.models.encoders.siglip import SiglipTexts
 from ref_memory_ros.models.encoders.siglip_crops import SiglipCrops
 from ref_memory_ros.models.engines.runtime import Runtime
@@ -51,9 +50,9 @@ def calibrate(
     utterances = Random(seed).sample(
         [each.text for each in written_examples(0, seed)], len(phrases)
     )
-    for encoder in (Sentences(recording), MultilingualEncoder(recording)):
-        for text in (*phrases, *utterances):
-            encoder.embed([text])
+    encoder = MultilingualEncoder(recording)
+    for text in (*phrases, *utterances):
+        encoder.embed([text])
     return {name: _summary(np.array(each)) for name, each in moments.items()}
 
 
