@@ -11,6 +11,7 @@ import numpy as np
 from ref_memory_ros.core.clock import OnwardClock
 from ref_memory_ros.core.errors import InputError, LimitError
 from ref_memory_ros.core.interfaces import ModelSet
+from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.core.pictures import (
     check_box,
     check_picture,
@@ -36,8 +37,9 @@ from ref_memory_ros.language.references.cues import points_back
 from ref_memory_ros.language.references.mentions import parse_mention
 from ref_memory_ros.language.references.relations import Description
 from ref_memory_ros.language.transcript import DialogueModels
+from ref_memory_ros.memory.edits import Edits
 from ref_memory_ros.memory.memory import Memory
-from ref_memory_ros.memory.records import Expression
+from ref_memory_ros.memory.records import Expression, written_form
 from ref_memory_ros.memory.study_log import LogLine
 from ref_memory_ros.models.dialogue.loader import LazyDialogueModels
 from ref_memory_ros.models.loader import Models
@@ -67,6 +69,8 @@ class Session:
     Attributes:
         dialogue: What "it", "the last command" and "continue" refer to.
         discourse: Which object each mention of the dialogue is believed to have meant.
+        edits: Renames, forgets, merges and parts, in a way that can be undone for a short time.
+        inventory: Lists and searches all objects, in view or not.
         study_log: The log of a user study. It writes nothing unless the settings name a file.
     """
 
@@ -100,7 +104,8 @@ class Session:
         self._own_frame: Floats | None = None
         """After `observe`: takes the memory's positions to the optical frame."""
         self.dialogue, self.discourse = self._resolver.dialogue, self._resolver.discourse
-        self.study_log = self._memory.study_log
+        self.study_log, self.inventory = self._memory.study_log, self._memory.inventory
+        self.edits = Edits(self._memory, _as_name, self.discourse.reset, clock)
 
     @classmethod
     def open(cls, path: str | Path | None = None, **settings: Any) -> "Session":
@@ -191,6 +196,7 @@ class Session:
             )
         memory.scene.see(tracked)
         memory.maintenance.expire(self._settings.unnamed_lifetime_s, memory.scene.candidates)
+        self.edits.expire()
         return self.in_view
 
     def add_missed(self, where: Sequence[float]) -> int:
@@ -358,9 +364,7 @@ class Session:
             InputError: The words are like "it" and name nothing, or the memory is frozen.
         """
         speaker = clean(speaker or "")
-        mention = parse_mention(marked_span(text, None), speaker)
-        if points_back(mention.text):
-            raise InputError(f'"{mention.text}" is no name, so nothing has changed.')
+        mention = _as_name(text, speaker)
         object_id = self._memory.corrections.name(self._known(object_id), mention, speaker)
         self.dialogue.focus_on(object_id)
         return object_id
@@ -388,8 +392,10 @@ class Session:
         """
         self.discourse.reset()
         object_id = None if object_id is None else self._known(object_id)
+        self.edits.make_final()
         count = self._memory.maintenance.forget(object_id, text, speaker)
         if object_id is None and speaker is not None:
+            self.inventory.start_epoch()
             self.dialogue.forget_speaker(clean(speaker))
             self.study_log.forget(clean(speaker))
         self._memory.store.check_erased()
@@ -410,6 +416,8 @@ class Session:
         with self.study_log.line("reset"):
             self.drop_focus()
             self.dialogue.forget_speaker(None)
+            self.edits.make_final()
+            self.inventory.start_epoch()
             count = self._memory.maintenance.reset()
         self._memory.store.check_erased()
         return count
@@ -441,14 +449,22 @@ class Session:
         names = self._memory.expressions.names(self._known(object_id))
         return [name.mention.shared_form for name in names]
 
+    def written_names(self, object_id: int) -> list[str]:
+        """`names`, with the capitals that they were taught with, for people to read."""
+        return [name.written for name in self._memory.expressions.names(self._known(object_id))]
+
     def known_names(self) -> list[str]:
-        """Every taught name in the memory, in view or not, newest first."""
-        names = self._memory.store.taught_names()
-        return list(dict.fromkeys(parse_mention(*each).shared_form for each in names))
+        """Every taught name in the memory, in view or not, as it was written and newest first."""
+        names: dict[str, str] = {}
+        for text, speaker in self._memory.store.taught_names():
+            mention = parse_mention(text, speaker)
+            names.setdefault(mention.shared_form, written_form(mention, speaker))
+        return list(names.values())
 
     def traits(self, object_id: int) -> Traits:
         """What the robot can say of an object: its name, kind, colour and place."""
-        return self._resolver.traits(self._known(object_id))
+        traits = self._resolver.traits(self._known(object_id))
+        return replace(traits, name=self.written_names(object_id)[0]) if traits.name else traits
 
     def load_language_models(self) -> None:
         """Load and warm now what the first `ground` would otherwise wait for."""
@@ -484,3 +500,10 @@ class Session:
 
     def _known(self, object_id: int) -> int:
         return self._memory.known(object_id)
+
+
+def _as_name(text: str, speaker: str) -> Mention:
+    mention = parse_mention(marked_span(text, None), speaker)
+    if points_back(mention.text):
+        raise InputError(f'"{mention.text}" is no name, so nothing has changed.')
+    return mention

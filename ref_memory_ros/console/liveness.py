@@ -38,6 +38,10 @@ class Liveness:
         """Whether a node that once reported has been silent for over three seconds."""
         return node in self._reports and self._clock() - self._reports[node][0] > _SILENT_S
 
+    def is_alive(self, node: str) -> bool:
+        """Whether a node has reported within the last three seconds."""
+        return node in self._reports and not self.is_gone(node)
+
     def warnings(self) -> list[str]:
         """A line for each node that has fallen silent or reports a fault, in order of name."""
         lines = []

@@ -1,33 +1,34 @@
-"""What the page needs from a robot."""
+"""What the page asks of a robot."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 Json = dict[str, Any]
 
 
 class Robot(Protocol):
-    """The robot behind the page. A refused or unanswered request raises `RefMemoryError`."""
+    """The robot behind the page. A refused or unanswered request raises `RefMemoryError`.
 
-    def state(self) -> Json:
-        """The objects in view, the last grounding, the dialogue, the arm and the warnings."""
-
-    def picture_jpeg(self) -> bytes:
-        """The newest camera picture, or no bytes before the first."""
+    What the robot says and sees does not come back this way, but goes to a `ConsoleState`.
+    """
 
     async def say(self, text: str, speaker: str) -> None:
-        """Give the robot an utterance. `speaker` is who said it, or empty if that is unknown."""
+        """Give the robot an utterance, without waiting for the reply."""
 
     async def correct(self, object_id: int) -> None:
         """Say which object the latest command meant, which corrects, confirms or answers it."""
 
-    async def expressions(self, object_id: int) -> list[Json]:
-        """All that the object has been called, each with `id`, `text`, `speaker` and `origin`."""
+    async def add(self, where: Sequence[float]) -> int:
+        """Add the thing at a pixel (x, y) or in a box (x1, y1, x2, y2), and give its ID."""
 
-    async def forget(self, object_id: int, expression_id: int) -> None:
-        """Forget one expression or, with 0 for its ID, the whole object."""
+    async def place(self, pixel: Sequence[float]) -> None:
+        """Say that the "there" of the latest command is what this pixel (x, y) shows."""
 
-    async def restore(self, expression_id: int) -> None:
-        """Bring back the expression that was just forgotten."""
+    async def list_objects(self, request: Json) -> Json:
+        """Give the response to a request, both with the fields of srv/ListObjects.srv."""
+
+    async def edit(self, request: Json) -> str:
+        """Carry out a request with the fields of srv/EditMemory.srv, and say what it did."""
 
     async def stop(self) -> None:
         """Halt the arm. Raises in under a second if that is not confirmed."""

@@ -1,82 +1,62 @@
 """The page and its JSON interface."""
 
 import asyncio
+import base64
+import json
 import threading
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import TypeVar
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ValidationError
 
+from ref_memory_ros.console import requests
+from ref_memory_ros.console.actions import Actions
 from ref_memory_ros.console.guard import guard
 from ref_memory_ros.console.robot import Robot
+from ref_memory_ros.console.state import ConsoleState
 from ref_memory_ros.core.errors import RefMemoryError
-from ref_memory_ros.core.text import MAX_CHARACTERS
 
+BodyT = TypeVar("BodyT", bound=requests.Body)
 _STATIC = Path(__file__).parent / "static"
-_Text = Annotated[str, Field(max_length=MAX_CHARACTERS, pattern=r"^[^\x00]*$")]
-_Id = Annotated[int, Field(ge=1, lt=2**63)]
+_dumps = partial(json.dumps, default=lambda jpeg: base64.b64encode(jpeg).decode())
 
 
-class _Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-
-class _Utterance(_Body):
-    text: _Text
-    speaker: _Text = ""
-
-
-class _Object(_Body):
-    object_id: _Id
-
-
-class _Row(_Body):
-    expression_id: _Id
-
-
-class _Expression(_Object, _Row):
-    pass
-
-
-BodyT = TypeVar("BodyT", bound=_Body)
-
-
-def make_app(robot: Robot, host_names: Iterable[str] = ()) -> web.Application:
+def make_app(robot: Robot, state: ConsoleState, host_names: Iterable[str] = ()) -> web.Application:
     """Make the web application that serves the page and passes its requests to `robot`.
 
     A malformed request is answered with 400, and one that the robot refuses with 409.
 
     Args:
-        robot: What the page shows and commands.
+        robot: What the page commands.
+        state: What the page shows.
         host_names: The names under which the page may be reached, besides those of localhost.
     """
 
-    async def state(_: web.Request) -> web.StreamResponse:
-        return web.json_response(robot.state())
+    async def news(_: web.Request) -> web.StreamResponse:
+        return web.json_response(state.as_json())
 
     async def picture(_: web.Request) -> web.StreamResponse:
-        return web.Response(body=robot.picture_jpeg(), content_type="image/jpeg")
+        return web.Response(body=state.picture_jpeg, content_type="image/jpeg")
 
+    actions = Actions(robot, state)
     app = web.Application(middlewares=[guard(host_names), _explain_refusals])
     app.add_routes(
         [
             web.get("/", partial(_file, "index.html")),
-            *(web.get(f"/{name}", partial(_file, name)) for name in ("page.css", "page.js")),
-            web.get("/api/state", state),
+            *(web.get(f"/{each.name}", partial(_file, each.name)) for each in _STATIC.iterdir()),
+            web.get("/api/state", news),
             web.get("/api/picture", picture),
-            _post("say", _Utterance, lambda body: robot.say(body.text, body.speaker)),
-            _post("correct", _Object, lambda body: robot.correct(body.object_id)),
-            _post("expressions", _Object, lambda body: robot.expressions(body.object_id)),
-            _post("forget_object", _Object, lambda body: robot.forget(body.object_id, 0)),
-            _post(
-                "forget", _Expression, lambda row: robot.forget(row.object_id, row.expression_id)
-            ),
-            _post("restore", _Row, lambda row: robot.restore(row.expression_id)),
-            _post("stop", _Body, lambda _: robot.stop()),
+            _post("stop", requests.Deed, actions.stop),
+            _post("say", requests.Utterance, actions.say),
+            _post("correct", requests.Click, actions.correct),
+            _post("add", requests.Addition, actions.add),
+            _post("place", requests.Spot, actions.place),
+            _post("objects", requests.Listing, actions.list_objects),
+            _post("edit", requests.Change, actions.edit),
         ]
     )
     return app
@@ -88,7 +68,8 @@ async def _file(name: str, _: web.Request) -> web.StreamResponse:
 
 def _post(name: str, kind: type[BodyT], act: Callable[[BodyT], Awaitable[object]]) -> web.RouteDef:
     async def handle(request: web.Request) -> web.StreamResponse:
-        return web.json_response(await act(kind.model_validate_json(await request.read())))
+        body = kind.model_validate_json(await request.read())
+        return web.json_response(await act(body), dumps=_dumps)
 
     return web.post(f"/api/{name}", handle)
 

@@ -29,7 +29,7 @@ def about_names(session: Session, finder: Finder, reply: Reply) -> Reply:
         object_id = session.name(object_id, intent.name, reply.speaker)
         return replace(reply, object_id=object_id, say=wording.learned(intent.name, object_id))
     reply = replace(reply, object_id=object_id)
-    if intent.kind == "forget" and (names := session.names(object_id)):
+    if intent.kind == "forget" and (names := session.written_names(object_id)):
         return _forget(session, reply, names[0], "")
     return replace(reply, say=wording.names(object_id))
 

@@ -69,7 +69,7 @@ class Wording:
 
     def names(self, object_id: int) -> str:
         """Say an object's newest names, at most three, or else how the robot describes it."""
-        if names := self._session.names(object_id):
+        if names := self._session.written_names(object_id):
             return self.words.say("called", names=self.words.series(self.quoted(names[:3]), "or"))
         (thing,) = tell_apart([self._session.traits(object_id)], self._facing, self.words)
         return self.words.say("no_name", thing=thing)

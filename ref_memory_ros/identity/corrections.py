@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from ref_memory_ros.identity.records import STRANGER, Doubt
+from ref_memory_ros.core.box_overlap import iou
+from ref_memory_ros.identity.records import STRANGER, Doubt, Snapshot
 from ref_memory_ros.identity.registry import ObjectRegistry
 from ref_memory_ros.identity.storage import ObjectWords
 
@@ -121,6 +122,15 @@ class IdentityCorrector:
             for each in filter(registry.__contains__, doubts):
                 gone = {one for one in doubts[each].chances if one and one not in registry}
                 registry.doubts.set(each, doubts[each].without(gone))
+
+    def holder_of(self, snapshot: Snapshot) -> int | None:
+        """The ID that the thing of a snapshot has now. None if it has not stayed in view."""
+        registry, was = self._registry, snapshot.track
+        for object_id, track in registry.tracks.items():
+            # Track IDs start again with perception, so an equal one proves nothing alone.
+            if was and track.id == was.id and iou(track.box, was.box) > 0:
+                return object_id
+        return None
 
     def vouch(self, thing_id: int) -> int:
         """Give the ID under which a thing can safely take a name that nothing bears yet.

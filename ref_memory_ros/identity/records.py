@@ -1,9 +1,9 @@
 """What is kept of an object's identity: its views, its last sighting, and any doubt about it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ref_memory_ros.core.types import Box, Floats
+from ref_memory_ros.core.types import Box, Floats, Track
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,3 +85,22 @@ class Doubt:
         if chance := chances.pop(old_id, 0.0):
             chances[new_id] = min(chances.get(new_id, 0.0) + chance, 1.0)
         return replace(self, chances=chances)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """An object's identity at one moment, from which `ObjectRegistry.restore` can make it again.
+
+    Attributes:
+        object_id: The object.
+        sighting: When and where it had last been seen.
+        doubt: Which other objects it might have been, if any.
+        views: Its views, each with its thumbnail as the bytes of a JPEG file.
+        track: Its track, if it was in view.
+    """
+
+    object_id: int
+    sighting: Sighting
+    doubt: Doubt | None
+    views: Sequence[tuple[StoredView, bytes]]
+    track: Track | None

@@ -14,7 +14,7 @@ from ref_memory_ros.identity import matching
 from ref_memory_ros.identity.ambiguity import Doubts
 from ref_memory_ros.identity.gallery import Embeddings, Gallery
 from ref_memory_ros.identity.model import ReidModel
-from ref_memory_ros.identity.records import STRANGER, SURE, Doubt, Sighting, StoredView
+from ref_memory_ros.identity.records import STRANGER, SURE, Doubt, Sighting, Snapshot, StoredView
 from ref_memory_ros.identity.scoring import GalleryScorer
 from ref_memory_ros.identity.storage import ObjectStore
 
@@ -210,6 +210,68 @@ class ObjectRegistry:
             self._tracks = {
                 drop_id if key == keep_id else key: t for key, t in self._tracks.items()
             }
+
+    def part(
+        self,
+        object_id: int,
+        view_ids: Collection[int],
+        expression_ids: Collection[int],
+        takes_track: bool,
+    ) -> int:
+        """Make a new object of some of an object's views and expressions, and give its ID.
+
+        With `takes_track`, the thing in view becomes the new object, which learns how it looks.
+        Each of the two must be left with a view.
+
+        Raises:
+            LimitError: The memory is full.
+        """
+        sighting = self._sightings[object_id]
+        views = [view for view in self._gallery.of(object_id) if view.id in view_ids]
+        with self.writing():
+            new_id = self._store.add_object(sighting)
+            self._store.hand_back(new_id, view_ids, expression_ids)
+            self._gallery.hand_over(views, new_id)
+            if takes_track:
+                track = self._tracks[object_id]
+                self.unlearn(object_id)
+                self.doubts.set(object_id, None)
+                if not views or self._gallery.is_novel(new_id, track.view):
+                    self.add_view(new_id, track.view, track.occluded)
+        self._sightings[new_id] = sighting
+        if takes_track:
+            self._tracks[new_id] = self._tracks.pop(object_id)
+        return new_id
+
+    def snapshot(self, object_id: int) -> Snapshot:
+        """Copy all that `restore` needs of an object."""
+        views = [(it, self._store.thumbnail_jpeg(it.id)) for it in self._gallery.of(object_id)]
+        doubt, track = self.doubts.get(object_id), self._tracks.get(object_id)
+        return Snapshot(object_id, self.sighting(object_id), doubt, views, track)
+
+    def restore(self, snapshot: Snapshot, holder_id: int | None = None) -> None:
+        """Give an object the views, sighting and doubt of `snapshot`, making it again if need be.
+
+        The thing in view that has the ID `holder_id`, if that is given, becomes this object.
+        """
+        object_id, doubt = snapshot.object_id, snapshot.doubt
+        with self.writing():
+            if object_id in self:
+                self._store.set_sighting(object_id, snapshot.sighting)
+            else:
+                self._store.add_object(snapshot.sighting, object_id)
+            for view in self._gallery.of(object_id):
+                self._store.remove_view(view.id)
+                self._gallery.remove(view)
+            for view, jpeg in snapshot.views:
+                self._gallery.add(replace(view, id=self._store.add_view(view, jpeg)))
+            if doubt:
+                gone = {each for each in doubt.chances if each not in self} - {STRANGER, object_id}
+                doubt = doubt.without(gone)
+            self.doubts.set(object_id, doubt)
+        self._sightings[object_id] = snapshot.sighting
+        if holder_id is not None:
+            self._tracks[object_id] = self._tracks.pop(holder_id)
 
     def remove(self, object_ids: Collection[int]) -> None:
         """Erase these objects with their views and expressions, and drop them from all doubts."""

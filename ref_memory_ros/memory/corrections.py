@@ -149,8 +149,16 @@ class Corrections:
         if asked.corrected_id == object_id:
             asked.corrected_id = None
 
-    def name(self, object_id: int, mention: Mention, speaker: str) -> int:
+    def name(
+        self,
+        object_id: int,
+        mention: Mention,
+        speaker: str,
+        instead_of: Sequence[ParsedExpression] = (),
+    ) -> int:
         """Make an object the only bearer of the name `mention`, which `speaker` gives it.
+
+        If the name replaces the expressions `instead_of`, it says nothing about the thing in view.
 
         Returns:
             The object's ID afterwards, which is a new one if the thing may not have been that
@@ -160,9 +168,10 @@ class Corrections:
             InputError: The memory is frozen.
         """
         self._refuse_if_frozen()
-        object_id = self._identity_corrector.vouch(object_id)
+        if not instead_of:
+            object_id = self._identity_corrector.vouch(object_id)
         said = self._expression(Asked(mention.text, speaker, None, None), object_id, "taught")
-        self._expressions.name(said)
+        self._expressions.name(said, instead_of)
         self._last_correction = None
         return object_id
 

@@ -66,7 +66,12 @@ class CurrentScene:
     def note_merged(self, keep_id: int, drop_id: int) -> None:
         """Note a merge: if `drop_id` was added from a photo, `keep_id` takes its place."""
         added = self._candidates.added
-        added[:] = [keep_id if each == drop_id else each for each in added]
+        added[:] = dict.fromkeys(keep_id if each == drop_id else each for each in added)
+
+    @property
+    def added(self) -> list[int]:
+        """The IDs of the objects that this run added from photos. An edit may change the list."""
+        return self._candidates.added
 
     @property
     def candidates(self) -> Collection[int]:

@@ -94,6 +94,11 @@ class Database:
             self._check_in_place()
         self._expected = None
 
+    @property
+    def changes(self) -> int:
+        """How many rows have been written since it was opened."""
+        return self._connection.total_changes
+
     def copy_to(self, file: Path) -> None:
         """Write the whole database to an empty or new file, which needs no log file beside it."""
         with self._translate_errors(), closing(sqlite3.connect(file)) as copy:

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from ref_memory_ros.core.errors import LimitError, UnknownIdError
 from ref_memory_ros.core.interfaces import TextEncoder
@@ -16,6 +17,13 @@ MAX_TAUGHT = 1000
 MAX_ASSUMED, MAX_DENIED = 100, 1000
 """An object keeps this many of each, the newest. So no guess pushes a person's denial out."""
 _HISTORIES_IN_RAM = 1024
+
+
+class Change(NamedTuple):
+    """The expressions that one write added, and those that it removed."""
+
+    added: Sequence[ParsedExpression] = ()
+    removed: Sequence[ParsedExpression] = ()
 
 
 class Expressions:
@@ -33,7 +41,7 @@ class Expressions:
         self._store, self._parse = store, parse
         self._histories: OrderedDict[int, History] = OrderedDict()
         self._called: set[int] = set()
-        self._last_write: tuple[list[ParsedExpression], list[ParsedExpression]] | None = None
+        self._last_write: Change | None = None
 
     def note_gone(self, object_ids: Collection[int], heir_id: int | None = None) -> None:
         """Drop what is cached of objects that have been removed, or merged into `heir_id`."""
@@ -144,9 +152,13 @@ class Expressions:
         """Store the denial `said` in place of whatever its object had in the same words."""
         self._write([said], self._same_name(said, said.object_id))
 
-    def name(self, said: ParsedExpression) -> None:
-        """Store the taught expression `said`, and make its object the only bearer of that name."""
+    def name(self, said: ParsedExpression, instead_of: Sequence[ParsedExpression] = ()) -> None:
+        """Store the taught expression `said`, and make its object the only bearer of that name.
+
+        The expressions `instead_of` are erased in the same write.
+        """
         removed = self._held_by_bearers(said.mention) + self._same_name(said, said.object_id)
+        removed += instead_of
         self._write([said], list({old.id: old for old in removed}.values()))
 
     def unname(self, mention: Mention) -> bool:
@@ -181,17 +193,25 @@ class Expressions:
             self._last_write = None
         return len(gone)
 
-    def remove(self, object_id: int, expression_id: int) -> None:
-        """Erase one expression from the file. It stays in RAM for `undo`, until the next change.
+    def with_ids(self, object_id: int, expression_ids: Collection[int]) -> list[ParsedExpression]:
+        """Those of an object's expressions that have these IDs.
 
         Raises:
-            UnknownIdError: The object has no such expression.
+            UnknownIdError: The object lacks one of them.
         """
-        if not (gone := [said for said in self.of(object_id) if said.id == expression_id]):
+        for each in set(expression_ids).difference(self.ids_of(object_id)):
             raise UnknownIdError(
-                f"Object {object_id} has no expression {expression_id}, so nothing has changed."
+                f"Object {object_id} has no expression {each}, so nothing has changed."
             )
-        self._write([], gone)
+        return [said for said in self.of(object_id) if said.id in expression_ids]
+
+    def remove(self, object_id: int, expression_ids: Collection[int]) -> None:
+        """Erase expressions from the file. They stay in RAM for `undo`, until the next change.
+
+        Raises:
+            UnknownIdError: The object lacks one of them.
+        """
+        self._write([], self.with_ids(object_id, expression_ids))
 
     def restore(self, expression_id: int) -> None:
         """Bring back the expression that `remove` has just erased.
@@ -199,7 +219,7 @@ class Expressions:
         Raises:
             UnknownIdError: Removing it was not the last change.
         """
-        added, removed = self._last_write or ([], [])
+        added, removed = self._last_write or Change()
         if added or [said.id for said in removed] != [expression_id]:
             raise UnknownIdError(
                 "Names have changed since, so it cannot be brought back. Teach it again."
@@ -217,10 +237,18 @@ class Expressions:
         """Take back the last change of this run. False if there is none."""
         if self._last_write is None:
             return False
-        added, removed = self._last_write
-        self._write(removed, added)
-        self._last_write = None
+        self.revert(self._last_write)
         return True
+
+    def take_last_change(self) -> Change:
+        """Put the last change out of reach of `undo`, and give it, for a later `revert`."""
+        change, self._last_write = self._last_write or Change(), None
+        return change
+
+    def revert(self, change: Change) -> None:
+        """Erase what a change added, and store again what it removed."""
+        self._write(change.removed, change.added)
+        self._last_write = None
 
     def _same_name(self, said: ParsedExpression, object_id: int) -> list[ParsedExpression]:
         return self.history(object_id).worded_as(said.mention)
@@ -233,7 +261,10 @@ class Expressions:
         ]
 
     def _write(
-        self, added: list[ParsedExpression], removed: list[ParsedExpression], flush: bool = True
+        self,
+        added: Sequence[ParsedExpression],
+        removed: Sequence[ParsedExpression],
+        flush: bool = True,
     ) -> None:
         """Add and remove expressions in one transaction, and note that for `undo`.
 
@@ -250,7 +281,7 @@ class Expressions:
         while len(self._histories) > _HISTORIES_IN_RAM:
             self._histories.popitem(last=False)
         self._called -= touched
-        self._last_write = stored, removed
+        self._last_write = Change(stored, removed)
 
     def _add(self, said: ParsedExpression, history: list[ParsedExpression]) -> ParsedExpression:
         alike = [old for old in history if old.origin == said.origin]

@@ -69,7 +69,7 @@ class Maintenance:
         Raises:
             UnknownIdError: The object has no such expression.
         """
-        self._expressions.remove(object_id, expression_id)
+        self._expressions.remove(object_id, [expression_id])
         self._corrections.note_forgotten(object_id, None)
 
     def merge(self, keep_id: int, drop_id: int) -> None:

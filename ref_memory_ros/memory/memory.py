@@ -13,6 +13,7 @@ from ref_memory_ros.identity.registry import ObjectRegistry
 from ref_memory_ros.memory.corrections import Corrections
 from ref_memory_ros.memory.current_scene import CurrentScene
 from ref_memory_ros.memory.expressions import Expressions
+from ref_memory_ros.memory.inventory import Inventory
 from ref_memory_ros.memory.maintenance import Maintenance
 from ref_memory_ros.memory.store import Store
 from ref_memory_ros.memory.study_log import StudyLog
@@ -36,6 +37,7 @@ class Memory:
         scene: The objects that a reference can mean just now.
         corrections: This run's answers, and how they are corrected.
         maintenance: Forgetting, merging and expiry.
+        inventory: Lists and searches all objects, in view or not.
         study_log: The log of a user study.
 
     Raises:
@@ -66,6 +68,7 @@ class Memory:
             self.store, self.registry, self.expressions, embed, clock, settings.frozen_memory
         )
         self.maintenance = Maintenance(self.registry, self.expressions, self.corrections, clock)
+        self.inventory = Inventory(self.store, self.registry, self.expressions, clock)
 
     def known(self, object_id: int) -> int:
         """Check an object ID that a caller gave, and give it as a plain int.

@@ -1,5 +1,6 @@
 """What the memory holds of the words that were said about an object."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -49,3 +50,20 @@ class ParsedExpression(Expression):
     """An expression with `mention`, this release's parse of its words, which is never stored."""
 
     mention: Mention = field(kw_only=True, repr=False, compare=False)
+
+    @property
+    def written(self) -> str:
+        """The words as anyone could say them, with the capitals that they were given."""
+        return written_form(self.mention, self.speaker)
+
+
+def written_form(mention: Mention, speaker: str) -> str:
+    """`mention.shared_form` with its capitals: Ana's "my USB stick" is "Ana's USB stick"."""
+    # A capital such as the Turkish dotted I is two characters in lower case.
+    sources = [at for at, letter in enumerate(mention.text) for _ in letter.lower()]
+    kept = sources[mention.text.lower().rfind(mention.phrase) :][: len(mention.phrase)]
+    phrase = mention.text[kept[0] : kept[-1] + 1] if kept else ""
+    if mention.shared_form != mention.phrase:
+        return f"{speaker}'s{phrase[len('my') :]}"
+    # This capital only began a sentence.
+    return phrase.lower() if re.fullmatch(r"(The|An?|My) [a-z' -]+", phrase) else phrase

@@ -215,6 +215,11 @@ class Store(Database):
         sql = "SELECT text, speaker FROM expressions WHERE origin = 'taught' AND layout IS NULL"
         return [(text, speaker) for text, speaker in self._read(f"{sql} ORDER BY id DESC")]
 
+    def wordings(self) -> list[tuple[int, str, str]]:
+        """The object, the words and the speaker of every expression that is no denial."""
+        sql = "SELECT object_id, text, speaker FROM expressions WHERE origin != 'denied'"
+        return self._read(sql)
+
     def spoken_of_by(self, speaker: str) -> list[int]:
         """The objects that this speaker has said anything of, whatever the letter case."""
         rows = self._read("SELECT DISTINCT object_id, speaker FROM expressions")

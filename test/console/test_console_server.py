@@ -1,4 +1,5 @@
 import json
+import time
 from contextlib import closing
 from http.client import HTTPConnection
 from unittest.mock import create_autospec
@@ -7,6 +8,7 @@ import pytest
 
 from ref_memory_ros.console.robot import Robot
 from ref_memory_ros.console.server import Server, make_app
+from ref_memory_ros.console.state import ConsoleState
 from ref_memory_ros.core.errors import RefMemoryError
 
 FETCH = json.dumps({"text": "fetch the mug"})
@@ -15,8 +17,8 @@ FETCH = json.dumps({"text": "fetch the mug"})
 @pytest.fixture
 def robot():
     robot = create_autospec(Robot, instance=True)
-    robot.say.return_value, robot.state.return_value = None, {}
-    with closing(Server(make_app(robot, ["robot.example"]), "127.0.0.1", 0)) as server:
+    robot.state = ConsoleState(stale_after_s=5.0)
+    with closing(Server(make_app(robot, robot.state, ["robot.example"]), "127.0.0.1", 0)) as server:
         robot.port = int(server.url.rpartition(":")[2])
         yield robot
 
@@ -74,8 +76,13 @@ def test_the_page_cannot_be_framed_or_load_from_elsewhere(robot):
         ("say", '{"text": "\\ud800"}'),
         ("say", json.dumps({"text": "x" * 2001})),
         ("correct", '{"object_id": -1}'),
-        ("forget", '{"object_id": 1}'),
-        ("forget", '{"object_id": 1, "expression_id": 0}'),
+        ("edit", '{"object_id": 1}'),
+        ("edit", '{"action": "forget", "object_id": 1, "expression_ids": [0]}'),
+        ("add", '{"where": [0.5, 1.5]}'),
+        ("add", '{"where": [0.5, NaN]}'),
+        ("add", '{"where": [0.1, 0.2, 0.3]}'),
+        ("place", '{"where": [0.5, 0.5]}'),
+        ("objects", '{"offset": -1}'),
     ],
 )
 def test_a_malformed_request_reaches_no_robot(robot, name, body):
@@ -88,6 +95,32 @@ def test_a_refusal_comes_back_in_words(robot):
     assert ask(robot, "/api/correct", '{"object_id": 1}')[:2] == (409, "Ask first.")
 
 
+def test_what_a_stalled_connection_delivers_late_can_stop_the_arm_but_not_start_it(robot):
+    def late(name, **fields):
+        return ask(robot, f"/api/{name}", json.dumps(fields | {"sent_s": time.time() - 20}))[0]
+
+    assert (late("say", text="fetch the mug"), late("correct", object_id=1)) == (409, 409)
+    assert not robot.mock_calls
+    assert (late("stop"), late("say", text="stop!")) == (200, 200)
+    assert robot.stop.await_count == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "words"),
+    [
+        ("correct", {"object_id": 1, "grounding_id": 6}, "earlier request"),
+        ("place", {"where": [0.5, 0.5], "grounding_id": 6}, "earlier request"),
+        ("place", {"where": [0.5, 0.5], "grounding_id": 7}, "no fresh picture"),
+        ("add", {"where": [0.5, 0.5]}, "no fresh picture"),
+    ],
+)
+def test_a_click_on_what_no_longer_holds_reaches_no_robot(robot, name, body, words):
+    robot.state.note_situation(robot.state.situation | {"grounding_id": 7, "takes_place": True})
+    status, text, _ = ask(robot, f"/api/{name}", json.dumps(body))
+    assert status == 409 and words in text
+    assert not robot.mock_calls
+
+
 def test_a_port_in_use_is_explained(robot):
     with pytest.raises(RefMemoryError, match="console_port"):
-        Server(make_app(robot), "127.0.0.1", robot.port)
+        Server(make_app(robot, robot.state), "127.0.0.1", robot.port)

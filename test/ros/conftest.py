@@ -11,7 +11,7 @@ for module, needed in (
     ("nodes/pick/test_pick_node.py", "baxter_core_msgs"),
     ("test_whole_pick.py", "baxter_core_msgs"),
     ("tools/test_demo.py", "baxter_core_msgs"),
-    ("nodes/test_console_page.py", "playwright"),
+    ("nodes/test_console_node.py", "playwright"),
 ):
     if find_spec(needed) is None:
         collect_ignore.append(module)

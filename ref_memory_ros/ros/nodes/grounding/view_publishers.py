@@ -80,7 +80,7 @@ class ViewPublishers:
             tracked: The frame that the session saw last, for its size and scores.
             at_once: Renew the markers and the picture too, even if they are not due.
         """
-        seen, names = session.in_view, self._names(session)
+        seen, names = session.in_view, self._names(session, session.names)
         messages = [object_message(each, names[each.id]) for each in seen]
         width, height = tracked.size
         objects = Objects(header=header, width=width, height=height, objects=messages)
@@ -93,8 +93,9 @@ class ViewPublishers:
         if is_due and self._markers.get_subscription_count():
             self._markers_due_s = time.monotonic() + _MARKERS_EVERY_S
             markers = [Marker(header=header, action=Marker.DELETEALL)]
+            written = self._names(session, session.written_names)
             for each in seen:
-                markers += _markers(each, names[each.id], each.id == self.target_id, header)
+                markers += _markers(each, written[each.id], each.id == self.target_id, header)
             self._markers.publish(MarkerArray(markers=markers))
         if self._collisions:
             self._collisions.show(seen, header)
@@ -112,20 +113,23 @@ class ViewPublishers:
         except InputError:
             return
         scale = rgb.shape[1] / tracked.size[0]
-        drawn = annotate(rgb, session.in_view, self._names(session), self.target_id, scale)
+        written = self._names(session, session.written_names)
+        drawn = annotate(rgb, session.in_view, written, self.target_id, scale)
         self._image.publish(image_message(drawn, "rgb8", preview.header))
 
     def _keep(self, preview: CompressedImage) -> None:
         self._preview = preview
         self._on_preview()
 
-    def _names(self, session: Session) -> Mapping[int, Sequence[str]]:
+    def _names(
+        self, session: Session, names_of: Callable[[int], list[str]]
+    ) -> Mapping[int, Sequence[str]]:
         """An object whose rows are damaged is shown without names."""
         names: dict[int, Sequence[str]] = {}
         fault = ""
         for each in session.in_view:
             try:
-                names[each.id] = session.names(each.id)
+                names[each.id] = names_of(each.id)
             except MemoryFileError as error:
                 names[each.id], fault = [], f"The names of object {each.id} are unreadable. {error}"
         self._node.diagnostics.report(names=fault)

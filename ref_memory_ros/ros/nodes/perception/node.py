@@ -26,6 +26,7 @@ from ref_memory_ros.ros.nodes.perception.camera_input import CameraInput, Captur
 from ref_memory_ros.ros.nodes.perception.camera_pose import CameraPose
 from ref_memory_ros.ros.nodes.perception.hand_filter import HandFilter
 from ref_memory_ros.ros.nodes.perception.obstacle_publisher import ObstaclePublisher
+from ref_memory_ros.ros.nodes.perception.pixel_service import serve_pixels
 from ref_memory_ros.srv import TrackThing
 
 _QUIET_S = 5.0
@@ -48,6 +49,7 @@ class PerceptionNode(ManagedNode[PerceptionNodeSettings]):
         self._preview = self.create_publisher(CompressedImage, PREVIEW, 1)
         self._obstacles = ObstaclePublisher(self)
         self.create_service(TrackThing, TRACK_THING, self._serve, callback_group=self.waiting)
+        serve_pixels(self, self._live_capture)
         self._capture: Capture | None = None
         self._is_looping = False
         self._preview_due_s = self._busy_s = 0.0
@@ -128,6 +130,10 @@ class PerceptionNode(ManagedNode[PerceptionNodeSettings]):
         message = self._writer.message(tracked, capture.header)
         message.delay_s = time.monotonic() - capture.heard_s
         return message
+
+    def _live_capture(self) -> Capture | None:
+        is_live = self.is_active and self._camera and self._camera.silence_s <= _QUIET_S
+        return self._capture if is_live else None
 
     async def _serve(self, request: TrackThing.Request, _: TrackThing.Response) -> Any:
         return await finished(self, self.submit(lambda: self._track(list(request.where))))
