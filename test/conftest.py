@@ -37,6 +37,7 @@ LONGEST = (
     "test_pick_sequence.py",
     "test_driver_contract.py",
     "test_setting_down.py",
+    "test_console_page.py",
     "test_vision_training.py",
     "test_segmenter.py",
     "test_lasting_identity.py",

@@ -11,8 +11,8 @@ from ref_memory_ros.memory.records import ParsedExpression
 from ref_memory_ros.session import Session
 
 _MOST_REASONS = 20
-_ALIKE = 0.01
-"""Two pictures whose cosines with the words are this close fit them equally well."""
+_CLOSE = 0.7
+"""A thing with at least this share of another's chance fits about as well."""
 
 
 class Explainer:
@@ -68,45 +68,47 @@ class Explainer:
             return "Nothing in view fits well enough. The chances assume that something does."
         if answer.doubts_identity:
             return "The robot knows this name, but is not sure which thing in view has it."
-        return "The words do not single out one thing, so the robot asks."
+        return "No one thing stands out enough, so the robot asks."
 
     def _reason(self, object_id: int, probability: float) -> Reason:
         evidence = self._answer.evidence.get(object_id, Evidence())
         history = self._inventory.expressions(object_id)
         same = [it for it in history if it.text == evidence.recalled and it.origin != "denied"]
         recalled = max(same, key=lambda said: said.origin == "taught", default=None)
-        text = self._from_memory(object_id, evidence, recalled) or self._from_looks(evidence)
+        text = self._from_people(object_id, recalled) or self._from_rank(
+            object_id, probability, recalled if evidence.memory > ECHO else None
+        )
         memory, words = (evidence.memory, recalled.written) if recalled else (0.0, "")
         return Reason(object_id, probability, evidence.visual, memory, words, text)
 
-    def _from_memory(
-        self, object_id: int, evidence: Evidence, recalled: ParsedExpression | None
-    ) -> str:
+    def _from_people(self, object_id: int, recalled: ParsedExpression | None) -> str:
+        """What people have said of these very words overrules all else."""
         if object_id in self._command.rejected:
             return "Someone has ruled it out."
-        for said in self._same_words(object_id):
-            if said.origin == "denied":
-                return "The robot has been told that these words do not mean it."
-        if recalled is None or evidence.memory <= ECHO:
-            return ""
-        if recalled.origin == "taught":
-            taught = f'{recalled.speaker or "Someone"} taught it the name "{recalled.written}"'
-        else:
-            taught = f'It was once asked for as "{recalled.written}"'
-        is_same = recalled.mention.same_name(self._mention)
-        return f"{taught}." if is_same else f"{taught}, which is like these words."
+        if any(said.origin == "denied" for said in self._same_words(object_id)):
+            return "The robot has been told that these words do not mean it."
+        if recalled and recalled.is_name and recalled.mention.same_name(self._mention):
+            return f"{_history(recalled)}."
+        return ""
 
-    def _from_looks(self, evidence: Evidence) -> str:
-        if not (cosines := [each.visual for each in self._answer.evidence.values()]):
-            return ""  # A ranker need give no evidence.
-        best, *others = sorted(cosines, reverse=True)
-        if not others:
+    def _from_rank(self, object_id: int, probability: float, alike: ParsedExpression | None) -> str:
+        """A cosine is only a part of a chance, so it is cited only where the two agree."""
+        rivals = [chance for each, chance in self._answer.ranking if each != object_id]
+        if not rivals:
             return "There was nothing else to choose from."
-        if evidence.visual < best - _ALIKE:
-            return "Its picture fits the words less well."
-        if others[0] >= best - _ALIKE:
-            return "Its picture fits the words about as well as another's."
-        return "Its picture fits the words best."
+        if probability < _CLOSE * max(rivals):
+            return "It fits the words less well."
+        if max(rivals) >= _CLOSE * probability:
+            return "It fits the words about as well as another thing."
+        if alike:
+            is_same = alike.mention.same_name(self._mention)
+            return (
+                f"It fits best. {_history(alike)}{', which is like these words' * (not is_same)}."
+            )
+        looks = {each: evidence.visual for each, evidence in self._answer.evidence.items()}
+        if looks and looks.get(object_id) == max(looks.values()):
+            return "Its picture fits the words best."
+        return "It fits the words best."
 
     def _same_words(self, object_id: int) -> list[ParsedExpression]:
         history = self._inventory.expressions(object_id)
@@ -114,3 +116,9 @@ class Explainer:
 
     def _called(self, object_id: int) -> str:
         return f"the {self._view.description(object_id)} (object {object_id})"
+
+
+def _history(said: ParsedExpression) -> str:
+    if said.origin == "taught":
+        return f'{said.speaker or "Someone"} taught it the name "{said.written}"'
+    return f'It was asked for as "{said.written}" before'

@@ -88,12 +88,14 @@ class MemoryView:
 
     def _describe(self, object_id: int, _revision: int) -> str:
         traits = self._session.traits(object_id)
-        return f"{traits.colour} {traits.kind or 'thing'}".strip()
+        kind = traits.kind or self._inventory.sighting(object_id).label or "thing"
+        return f"{traits.colour} {kind}".strip()
 
     def _known(self, object_id: int, all_views: bool) -> KnownObject:
         inventory = self._inventory
         last = inventory.sighting(object_id)
-        where = whereabouts(last.box, last.picture_size, False, catalogue())
+        x1, y1, x2, y2 = np.divide(last.box, np.maximum(last.picture_size * 2, 1)).clip(0, 1)
+        where = whereabouts((x1, y1, x2, y2), (1, 1), False, catalogue())
         thumbnails = inventory.thumbnails(object_id, None if all_views else 1)
         return KnownObject(
             id=object_id,
@@ -103,7 +105,7 @@ class MemoryView:
             uncertain=inventory.is_uncertain(object_id),
             last_seen_s=last.time_s,
             where="in a photo" if last.picture else where,
-            box=np.divide(last.box, last.picture_size * 2).clip(0, 1).tolist(),
+            box=list(map(float, (x1, y1, x2, y2))),
             center_m=last.center_m or (),
             expressions=self.expressions(object_id),
             thumbnails=[Thumbnail(*each) for each in thumbnails.items()],

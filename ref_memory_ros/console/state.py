@@ -60,7 +60,7 @@ class ConsoleState:
         """The grounding node has told how things stand, in the fields of `Situation`."""
         if self._epoch and situation["epoch"] not in ("", self._epoch):
             self.dialogue.clear()
-            self.dialogue.note("The robot has restarted, been reset or forgotten a speaker.")
+            self.dialogue.note("The robot has started afresh, so the earlier lines are gone.")
         self._situation, self._epoch = situation, situation["epoch"] or self._epoch
 
     def note_arm(self, status: str) -> None:

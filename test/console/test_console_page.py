@@ -263,6 +263,7 @@ def test_a_stalled_connection_loses_no_words_and_no_stop(visit, look, screen):
     )
     shows(page, "#warnings", "The console does not answer")
     assert not page.locator(".box").count() and page.locator("#view.old").count()
+    shows(page, "#why", "cannot be read now")
     look(page, "stalled")
 
     for route in stalled:
@@ -350,3 +351,15 @@ def test_no_label_hides_another_on_a_crowded_table(visit, look, screen):
     assert (np.min(labels, 0)[:2] >= (left, top)).all()
     assert (np.max(labels, 0)[2:] <= (right + 1, bottom + 1)).all()
     look(page, "crowded")
+
+
+def test_a_large_memory_comes_in_pages(visit):
+    robot, page = visit("desktop")
+    for _ in range(25):
+        last_id = robot.session.add_object(robot.view.frame.rgb, robot.view.box_of(RED_BALL))
+    robot.publish()
+    shows(page, "#count", "1 to 24 of 28 things")
+    shows(page, card(last_id), "in a photo")
+    press(page, "Next page")
+    shows(page, "#count", "25 to 28 of 28 things")
+    assert page.locator(".card").count() == 4 and not page.locator(card(last_id)).count()

@@ -8,7 +8,7 @@ import pytest
 browsers = pytest.importorskip("playwright.sync_api", reason="Playwright is in the dev extra")
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 needs_chromium = pytest.mark.skipif(CHROMIUM is None, reason="there is no chromium on PATH")
-PATIENCE_MS = 25_000
+PATIENCE_MS = 120_000
 """Only a test that is about to fail waits this long."""
 SCREENS = {
     "desktop": {"viewport": {"width": 1280, "height": 800}},

@@ -44,11 +44,7 @@ function sizeWith(label, text) {
   return label.getBoundingClientRect();
 }
 
-/**
- * Place labels in a frame, with all lengths in pixels. The first get the best places.
- * Each item has its `label` element, its `box`, and a `long` and a `short` text.
- */
-export function placeLabels(items, frame) {
+function placeInTurn(items, frame) {
   const taken = [];
   const isFree = (spot) => taken.every((each) => !overlap(spot, each, GAP_PX));
   for (const { label, box, long, short } of items) {
@@ -69,5 +65,17 @@ export function placeLabels(items, frame) {
       lastSpots.set(label, spot.index);
       Object.assign(label.style, { left: `${spot.x}px`, top: `${spot.y}px` });
     }
+  }
+}
+
+/**
+ * Place labels in a frame, with all lengths in pixels. The first get the best places.
+ * Each item has its `label` element, its `box`, a `long` and a `short` text, and `isChosen`.
+ * Where a third of them have no room, all but the chosen are cut down to their numbers.
+ */
+export function placeLabels(items, frame) {
+  placeInTurn(items, frame);
+  if (3 * items.filter(({ label, long }) => label.textContent !== long).length > items.length) {
+    placeInTurn(items.map((each) => (each.isChosen ? each : { ...each, long: each.short })), frame);
   }
 }

@@ -40,6 +40,7 @@ function drawMark({ id, box: [left, top, right, bottom], uncertain }, situation,
   const sign = { target: "✓ ", destination: "→ " }[role] ?? "";
   return {
     label,
+    isChosen: Boolean(role),
     rank: 2 * !role + !situation.titles.some((each) => each.object_id === id && each.is_name),
     short: `${sign}${id}`,
     long: `${sign}#${id} ${title}${uncertain ? "?" : ""}`,

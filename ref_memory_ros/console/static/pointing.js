@@ -52,11 +52,11 @@ function moveMark([across, down]) {
 }
 
 function hint() {
-  if (isDrawing) return "Drag a box around the thing that the robot has missed, or click it.";
+  if (isDrawing) return "Drag a box around the missed thing, or click it.";
   if (situation.takes_place) return "Click the place where it should go.";
-  if (situation.question === "which") return "Click the thing that you mean, even if it has no box.";
+  if (situation.question === "which") return "Click the one you mean, even if it has no box.";
   if (situation.grounding_id) return "Is it the wrong thing? Click the right one.";
-  return "Click a box to see its names. Click a thing that has no box to add it.";
+  return "Click a box to edit it, or a missed thing to add it.";
 }
 
 export function showPointing(news, isPictureFresh) {

@@ -4,6 +4,7 @@ import { titleOf } from "./words.js";
 
 const FEW = 3;
 const NOTHING = "No request is open. Ask for something, and the robot's reasons appear here.";
+const UNKNOWN = "The robot's reasons cannot be read now.";
 const FIGURES = "A similarity runs from −1 to 1. Compare it only with the others of its kind.";
 
 function figures({ visual, memory, recalled }) {
@@ -23,14 +24,14 @@ function row(reason, situation, hasFigures) {
 }
 
 export function showWhy({ situation }) {
-  const { explanations, titles } = situation;
+  const { explanations, titles, epoch } = situation;
   const hasFigures = byId("figures").checked;
   const explain = ({ words, summary, reasons }) => make("div", { className: "explanation" },
     make("h3", {}, `“${words}”`),
     make("p", {}, summary),
     make("ol", {}, ...reasons.slice(0, hasFigures ? undefined : FEW)
       .map((reason) => row(reason, situation, hasFigures))));
-  const note = explanations.length ? hasFigures && FIGURES : NOTHING;
-  redraw(byId("why"), [explanations, titles, hasFigures], () =>
+  const note = explanations.length ? hasFigures && FIGURES : (epoch && NOTHING) || UNKNOWN;
+  redraw(byId("why"), [explanations, titles, hasFigures, note], () =>
     [...explanations.map(explain), note && make("p", { className: "quiet" }, note)]);
 }

@@ -66,7 +66,7 @@ class ConsoleNode(SettingsNode[ConsoleNodeSettings]):
             self._state.dialogue.note_deed("", "clicked a point outside this page.")
 
     def _on_grounding(self, grounding: Grounding) -> None:
-        if not grounding.say:
+        if not grounding.say and grounding.intent in ("chat", "confirm"):
             self._state.dialogue.note_silence()
 
     def _on_diagnostics(self, diagnostics: DiagnosticArray) -> None:
