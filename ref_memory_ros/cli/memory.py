@@ -19,11 +19,14 @@ from ref_memory_ros.core.settings.nodes import RobotSettings
 from ref_memory_ros.language.references.mentions import parse_mention
 from ref_memory_ros.memory import archive, backups, edit_requests, listing
 from ref_memory_ros.memory.store import Store
+from ref_memory_ros.study.spreadsheet import write_csv
 
 app = typer.Typer(help="Look into the memory, and change it.", no_args_is_help=True)
 
 _DEFAULT = Path(RobotSettings().memory_file)
 _LARGEST_ID = 2**63 - 1
+_EXPRESSION_COLUMNS = ("object_id", "label", "text", "speaker", "origin", "time")
+_OTHER_SPREADSHEETS = (".xlsx", ".xls", ".ods", ".tsv")
 Memory = Annotated[Path, typer.Option(help="The memory file.")]
 ObjectId = Annotated[int, typer.Argument(min=1, max=_LARGEST_ID)]
 Robot = Annotated[bool, typer.Option("--robot", help="Ask the running robot, not the file.")]
@@ -114,14 +117,21 @@ def export(
     output: Annotated[Path | None, typer.Argument(help="A new file; else standard output.")] = None,
     memory: Memory = _DEFAULT,
 ) -> None:
-    """Write the whole memory as JSON."""
+    """Write the whole memory as JSON or, to a .csv file, a table of what things were called."""
+    suffix = output.suffix.lower() if output else ""
+    if suffix in _OTHER_SPREADSHEETS:
+        raise InputError(f"Cannot write {suffix}. Name a .csv file, which a spreadsheet opens.")
     with _snapshot(memory) as store:
         if output is None:
             sys.stdout.buffer.writelines(archive.export_json(store))
             typer.echo()
             return
-        with backups.new_file(output) as unfinished, unfinished.open("wb") as file:
-            file.writelines(archive.export_json(store))
+        with backups.new_file(output) as unfinished:
+            if suffix == ".csv":
+                write_csv(unfinished, _EXPRESSION_COLUMNS, _expression_rows(store))
+            else:
+                with unfinished.open("wb") as file:
+                    file.writelines(archive.export_json(store))
     typer.echo(f"Wrote {output}")
 
 
@@ -147,7 +157,8 @@ def restore(
 
 @app.command("import")
 def import_objects(
-    source: Annotated[Path, typer.Argument(help="What `export` wrote.")], memory: Memory = _DEFAULT
+    source: Annotated[Path, typer.Argument(help="The JSON that `export` wrote.")],
+    memory: Memory = _DEFAULT,
 ) -> None:
     """Add the objects of an export. In a new file they keep their IDs."""
     checked = archive.read_archive(source)
@@ -156,6 +167,18 @@ def import_objects(
     shift = max((new - old for old, new in ids.items()), default=0)
     moved = f" The file had used IDs up to {shift}, so each is that much higher." if shift else ""
     typer.echo(f"Imported {len(ids)} objects.{moved}")
+
+
+def _expression_rows(store: Store) -> Iterator[dict[str, object]]:
+    """A row for each expression, and one for each object that has none."""
+    for object_id, last in store.sightings().items():
+        thing = {"object_id": object_id, "label": last.label}
+        said = [
+            {"text": each.text, "speaker": each.speaker, "origin": each.origin}
+            | {"time": datetime.fromtimestamp(each.time_s)}
+            for each in store.expressions(object_id)
+        ]
+        yield from (thing | each for each in said or [{}])
 
 
 def _existing(memory: Path) -> Path:

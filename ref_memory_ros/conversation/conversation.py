@@ -5,13 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from ref_memory_ros.conversation.follow_ups import FollowUps
+from ref_memory_ros.conversation.logged_turns import note_reply
 from ref_memory_ros.conversation.name_turns import about_names
+from ref_memory_ros.conversation.overrides import Overrides, held_back
 from ref_memory_ros.conversation.place_follow_ups import PlaceFollowUps
 from ref_memory_ros.conversation.queries import answer_query
 from ref_memory_ros.conversation.reply import Reply
 from ref_memory_ros.conversation.requests import Requests
-from ref_memory_ros.core.errors import UnknownIdError
-from ref_memory_ros.core.text import clean
+from ref_memory_ros.core.errors import InputError, UnknownIdError
+from ref_memory_ros.core.settings.study import Trial
+from ref_memory_ros.core.text import MAX_CHARACTERS, clean
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.grounding.dialogue.state import ArmRequest
 from ref_memory_ros.language.intent import Intent
@@ -50,6 +53,9 @@ class Conversation:
         self._requests = Requests(session)
         self._follow_ups = FollowUps(session, self._requests)
         self._place_follow_ups = PlaceFollowUps(session, self._follow_ups, self._requests.placing)
+        self._overrides = Overrides(session, self._follow_ups, self._requests)
+        self._log = session.study_log
+        self._log.watch(session)
 
     def warm_up(self) -> None:
         """Load now the models that the first utterances would otherwise wait for."""
@@ -62,6 +68,7 @@ class Conversation:
         Args:
             text: Anything that was said: a command, a correction, an answer, a name or small talk.
             speaker: Who said it, which is whom "my" stands for. Empty if that is not known.
+                During a trial of a study, the participant takes their place.
 
         Returns:
             What to say, and what an arm should do.
@@ -70,9 +77,10 @@ class Conversation:
             InputError: The text is no string or has over 2,000 characters, or it would change a
                 name in a frozen memory.
         """
-        with self._session.study_log.line("utterance") as line:
-            line.speaker = speaker = clean(speaker or "")
-            line.text = text = clean(text)
+        with self._log.line("utterance", "words") as line:
+            line.speaker = speaker = self._log.credited(clean(speaker or ""))
+            line.text = text[:MAX_CHARACTERS] if isinstance(text, str) else ""
+            text = clean(text)
             intent = self._session.read(text)
             line.event = intent.kind
             if intent.kind != "chat":
@@ -85,7 +93,7 @@ class Conversation:
             if objects and reply.intent.kind == "chat":
                 self._state.note_stop()
                 reply = reply.saying("stopped")
-            return self._record(replace(reply, halts=reply.halts or objects), line)
+            return self._record_own(replace(reply, halts=reply.halts or objects), line)
 
     def _dispatch(self, reply: Reply) -> Reply:
         intent = reply.intent
@@ -130,13 +138,18 @@ class Conversation:
                     reply.saying(_STOCK[kind]), halts=kind in ("stop", "cancel", "decline")
                 )
 
-    def stop(self) -> None:
+    def stop(self, said: Reply | None = None) -> None:
         """Note that the arm has been stopped, which ends the latest command and what "it" means.
 
         After this, no click or correction can set an arm going for an earlier command. Only
         "continue" can.
+
+        Args:
+            said: For the study log, the words that asked for the stop and the reply to them.
         """
-        with self._session.study_log.line("stop"):
+        with self._log.line("stop", "words" if said else "program") as line:
+            if said:
+                line.speaker, line.text, line.reply = said.speaker, said.text, said.say
             self._state.close_command()
             self._session.drop_focus()
             self._state.note_stop()
@@ -165,8 +178,8 @@ class Conversation:
             return None
         intent, speaker = step
         reply = Reply(intent.mention, speaker, intent, language=self._state.language_of(speaker))
-        with self._session.study_log.line(intent.kind) as line:
-            return self._record(self._requests.step(reply), line)
+        with self._log.line(intent.kind) as line:
+            return self._record_own(self._requests.step(reply), line)
 
     def correct(self, object_id: int, grounding_id: int = 0, anew: bool = False) -> Reply:
         """Tell the robot which object a command should have meant.
@@ -187,7 +200,7 @@ class Conversation:
             InputError: `grounding_id` is 0, and no command is the latest.
             UnknownIdError: There is no such object, or no such command among the last 1,000.
         """
-        with self._session.study_log.line("correct") as line:
+        with self._log.line("correct", "pointing") as line:
             placed = None if grounding_id else self._place_follow_ups.point_at(object_id)
             reply = placed or self._follow_ups.correct(object_id, grounding_id, anew)
             return self._record(reply, line)
@@ -209,7 +222,7 @@ class Conversation:
                 command is the latest.
             LimitError: A thing has to be added, and the memory is full.
         """
-        with self._session.study_log.line("click") as line:
+        with self._log.line("click", "pointing") as line:
             if there := self._place_follow_ups.click(point_m):
                 return self._record(there, line)
             if (object_id := self._session.object_at(point_m)) is None:
@@ -217,14 +230,78 @@ class Conversation:
                 if self._state.latest is None:
                     language = self._state.language_of("")
                     reply = Reply("", "", Intent("chat"), object_id=object_id, language=language)
-                    return reply.saying("added", id=object_id).noted_in(line)
+                    return note_reply(line, reply.saying("added", id=object_id), self._session)
             placed = self._place_follow_ups.point_at(object_id)
             return self._record(placed or self._follow_ups.correct(object_id, anew=True), line)
 
+    def start_trial(self, trial: Trial | None, reset: bool = False) -> None:
+        """Begin a trial of a study or, with None, leave the study. No earlier command carries over.
+
+        It does not change the session's settings. A study's `LocalRobot` does that as well.
+
+        Args:
+            trial: Labels each line of the study log from now on.
+            reset: Whether to erase the whole memory first.
+        """
+        self._state.close_command()
+        self._state.note_request(None)
+        self._state.queue_steps((), "")
+        self._session.drop_focus()
+        if reset:
+            self._log.set_trial(None)
+            self._session.reset()
+        self._log.set_trial(trial)
+
+    def override(self, object_id: int, as_destination: bool = False) -> Reply:
+        """Choose an object in the robot's place, as the experimenter of a study does.
+
+        The memory learns from it as from a correction, but the reply is worded as the robot's own
+        choice. With no latest command, the object is fetched and nothing is learned.
+
+        Args:
+            object_id: The object to take.
+            as_destination: It is instead the object that the latest command's thing is to go to.
+
+        Raises:
+            InputError: The object is not in view, or there is no thing for it to be a place for.
+        """
+        with self._log.line("override", "experimenter") as line:
+            reply = self._overrides.choose(object_id, self._log.credited(""), as_destination)
+            self._record(reply, line)
+            line.text, line.outcome = "", "overridden"
+            return replace(reply, corrected=False)
+
+    def announce(self, words: str) -> Reply:
+        """Give a reply in which the robot says an experimenter's words, and does nothing.
+
+        Raises:
+            InputError: The words are blank, or over 2,000 characters.
+        """
+        with self._log.line("announce", "experimenter") as line:
+            if not (words := clean(words)):
+                raise InputError("Give the words that the robot is to say.")
+            language = self._state.language_of(self._log.credited(""))
+            reply = Reply("", "", Intent("chat"), say=words, language=language)
+            return note_reply(line, reply, self._session)
+
+    def _record_own(self, reply: Reply, line: LogLine) -> Reply:
+        """`_record` a choice of the robot's own, which a wizard's condition logs and holds back."""
+        if not (self._log.trial and self._log.trial.wizard):
+            return self._record(reply, line)
+        note_reply(line, reply, self._session)
+        reply = held_back(reply)
+        line.reply, line.has_target, line.quotes = reply.say, False, {}
+        self._note_request(reply)
+        return reply
+
     def _record(self, reply: Reply, line: LogLine) -> Reply:
-        """Note in the dialogue's state what the reply asks of the arm, and fill in the log line."""
+        self._note_request(reply)
+        return note_reply(line, reply, self._session)
+
+    def _note_request(self, reply: Reply) -> None:
+        """Note in the dialogue's state what the reply asks of the arm."""
         if reply.intent.kind in ("stop", "chat", "ask_view", "ask_known", "count", "help"):
-            return reply.noted_in(line)
+            return
         if reply.moves:
             self._state.note_request(ArmRequest(reply.intent, reply.answer, reply.target))
         elif reply.resumes:  # An arm that holds the object goes on unseen.
@@ -233,7 +310,6 @@ class Conversation:
             self._state.note_request(None)
         else:
             self._state.note_other_turn()
-        return reply.noted_in(line)
 
     def _resume(self, reply: Reply) -> Reply:
         """Ask again for the stopped object if it is in view and sure, or else take the next."""

@@ -7,7 +7,6 @@ from ref_memory_ros.core.types import Floats, SeenObject
 from ref_memory_ros.grounding.types import Answer
 from ref_memory_ros.language.catalogue import catalogue
 from ref_memory_ros.language.intent import Intent
-from ref_memory_ros.memory.study_log import LogLine
 
 PlaceRelation = Literal["", "on", "in", "by", "at", "free", "person"]
 """The relations of the Place action."""
@@ -69,14 +68,3 @@ class Reply:
         """This reply, going on to say the sentence with this key."""
         words = catalogue(self.language)
         return replace(self, say=words.sentences(self.say, words.say(key, **fields)))
-
-    def noted_in(self, line: LogLine) -> "Reply":
-        """Fill in a line of the study log, and give this reply. Small talk's words stay out."""
-        line.speaker, line.text = self.speaker, "" if self.intent.kind == "chat" else self.text
-        line.object_id, line.has_target = self.object_id, self.target is not None
-        if self.answer:
-            line.answer_id, line.ranking = self.answer.id, self.answer.ranking
-            line.outcome = self.answer.status
-        if self.corrected:
-            line.correction, line.outcome = self.object_id, "corrected"
-        return self

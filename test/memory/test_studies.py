@@ -63,7 +63,8 @@ def test_each_turn_of_a_conversation_is_one_line(path, ids, tmp_path):
     assert fetch["latency_s"] > 0 and fetch["correction"] is None
     assert (click["answer_id"], click["correction"]) == (fetch["answer_id"], ids[1])
     assert (refused["outcome"], stop["event"]) == ("refused", "stop")
-    assert (chat["event"], chat["text"]) == ("chat", "")
+    assert (chat["event"], chat["text"]) == ("chat", "I bought that mug in Lisbon")
+    assert fetch["reply"] == asked.say and refused["reply"] == "There is no object 99."
 
 
 def test_forgetting_a_speaker_covers_every_log_that_the_memory_has_had(path, ids, tmp_path):

@@ -1,8 +1,9 @@
 """The grounding node's hold on whichever node serves `pick` and `place`. No method waits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import copy
-from typing import Any
+from typing import Any, NamedTuple
 
 from rclpy.action import ActionClient
 from rclpy.node import Node
@@ -23,20 +24,42 @@ class _NotHoldingError(RefMemoryError):
     """The gripper holds nothing that it could put back."""
 
 
+class ArmResult(NamedTuple):
+    """How a pick or a place ended.
+
+    Attributes:
+        command_id: The command that asked for it.
+        object_id: The object that it was about.
+        code: The action's result code, or `failed` if the arm gave none.
+        message: The arm's own words for it.
+    """
+
+    command_id: int
+    object_id: int
+    code: str
+    message: str
+
+
 class ArmClient:
     """Gives the arm one errand at a time, speaks its outcome, and knows what the arm holds.
 
     Args:
         node: Carries the action and service clients. Its executor must be running.
         speak: Says a line to the person. It is called from any thread.
+        on_result: Is told how each pick and place ended. It is called from any thread.
 
     Attributes:
         is_unfinished: The last errand is under way, was halted or has failed.
         words: The catalogue that outcomes are spoken from. The cause of a failure is in English.
     """
 
-    def __init__(self, node: Node, speak: Callable[[str], None]) -> None:
-        self._speak, self._errands = speak, Errands(node)
+    def __init__(
+        self,
+        node: Node,
+        speak: Callable[[str], None],
+        on_result: Callable[[ArmResult], None] = lambda _: None,
+    ) -> None:
+        self._speak, self._on_result, self._errands = speak, on_result, Errands(node)
         self._pick = ActionClient(node, Pick, "pick")
         self._place = ActionClient(node, Place, "place")
         self._moves = {name: node.create_client(Trigger, name) for name in _MOVES}
@@ -53,6 +76,11 @@ class ArmClient:
     def can_place(self) -> bool:
         """Whether any node serves `place`."""
         return bool(self._place.server_is_ready())
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether every errand has ended."""
+        return self._errands.is_idle
 
     @property
     def held_id(self) -> int | None:
@@ -128,7 +156,9 @@ class ArmClient:
 
         def errand() -> None:
             self._stopped_place = goal
-            self._move("resume", "go on", lets_go)
+            with self._reporting_failure(command_id, object_id):
+                self._move("resume", "go on", lets_go)
+            self._on_result(ArmResult(command_id, object_id, Pick.Result.OK, ""))
             self._speak(self.words.say(_done(goal) if goal else "picked", id=object_id))
 
         asked = _asked(goal, command_id) if goal else (command_id, object_id)
@@ -146,11 +176,13 @@ class ArmClient:
     def _start(
         self,
         errand: Callable[[], None],
-        asked: tuple[object, ...] | None,
+        asked: tuple[Any, ...] | None,
         on_success: Callable[[], None] | None = None,
     ) -> None:
         if self._errands.is_busy:
-            self._speak(self.words.say("arm_busy"))
+            self._speak(busy := self.words.say("arm_busy"))
+            if asked:
+                self._on_result(ArmResult(asked[0], asked[1], Pick.Result.BUSY, busy))
             return
         self._asked, self.is_unfinished, has_succeeded = asked, True, False
 
@@ -179,7 +211,9 @@ class ArmClient:
                 self._gripping_id = object_id if stage in _GRIPPING else None
 
         try:
-            result = self._errands.send(client, action, goal, on_stage)
+            with self._reporting_failure(command_id, object_id):
+                result = self._errands.send(client, action, goal, on_stage)
+            self._on_result(ArmResult(command_id, object_id, result.code, result.message))
             is_refused = result.code in (Pick.Result.ALREADY_HOLDING, Pick.Result.BUSY)
             if not result.holding or result.code == Pick.Result.NOT_HOLDING:
                 self._held_id = self._held_for = self._carried_id = None
@@ -188,6 +222,15 @@ class ArmClient:
             return result
         finally:
             has_ended, self._gripping_id = True, None
+
+    @contextmanager
+    def _reporting_failure(self, command_id: int, object_id: int) -> Iterator[None]:
+        try:
+            yield
+        except RefMemoryError as error:
+            code = Pick.Result.CANCELLED if self._errands.is_halted else "failed"
+            self._on_result(ArmResult(command_id, object_id, code, str(error)))
+            raise
 
     def _report(self, result: Any, done: str, failed: str, object_id: int) -> None:
         if result.code != Pick.Result.OK:

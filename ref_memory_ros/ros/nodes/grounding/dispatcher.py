@@ -15,7 +15,7 @@ from ref_memory_ros.language.catalogue import catalogue
 from ref_memory_ros.language.intent import Intent
 from ref_memory_ros.ros.common.conversions import pose_message, solid_message
 from ref_memory_ros.ros.common.lifecycle_node import ManagedNode
-from ref_memory_ros.ros.nodes.grounding.arm_client import ArmClient
+from ref_memory_ros.ros.nodes.grounding.arm_client import ArmClient, ArmResult
 from ref_memory_ros.ros.nodes.grounding.grasp_publisher import GraspPublisher
 
 
@@ -25,18 +25,28 @@ class Dispatcher:
     Args:
         node: Carries the publishers and clients.
         speak: Says a line to the person, from any thread.
+        on_result: Is told how each pick and place ended, on any thread.
     """
 
     def __init__(
-        self, node: ManagedNode[GroundingNodeSettings], speak: Callable[[str], None]
+        self,
+        node: ManagedNode[GroundingNodeSettings],
+        speak: Callable[[str], None],
+        on_result: Callable[[ArmResult], None],
     ) -> None:
-        self._node, self._arm, self._grasps = node, ArmClient(node, speak), GraspPublisher(node)
+        self._node, self._arm = node, ArmClient(node, speak, on_result)
+        self._grasps = GraspPublisher(node)
         self._target_pose = node.create_publisher(PoseStamped, "target_pose", 10)
 
     @property
     def held_id(self) -> int | None:
         """The object that the arm holds, if it is an arm that could place it."""
         return self._arm.held_id if self._can_place else None
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether the arm has ended all that it was asked to do."""
+        return self._arm.is_idle
 
     def halt(self) -> None:
         """Halt the arm, and drop any grasp that is still being chosen."""
@@ -63,7 +73,7 @@ class Dispatcher:
         if reply.halts:
             self.halt()
         if reply.intent.kind == "place" and not self._can_place:
-            return reply.saying("cannot_place")
+            return replace(reply, target=None).saying("cannot_place")
         # Only the arm knows whether it had finished, or holds what the camera cannot see.
         if reply.resumes and sends and not arm.is_unfinished:
             nothing = Reply(reply.text, reply.speaker, Intent("resume"), language=reply.language)

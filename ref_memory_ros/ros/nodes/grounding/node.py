@@ -16,9 +16,10 @@ from std_srvs.srv import Trigger
 
 from ref_memory_ros.conversation import Conversation, Reply
 from ref_memory_ros.conversation.stop_requests import stop_reply
-from ref_memory_ros.core.errors import LimitError, MemoryFileError, RefMemoryError
+from ref_memory_ros.core.errors import InputError, LimitError, MemoryFileError, RefMemoryError
 from ref_memory_ros.core.settings.nodes import GroundingNodeSettings
 from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.core.settings.study import Trial, under_condition
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.msg import Correction, Grounding, Tracks, Utterance
 from ref_memory_ros.ros.common.futures import finished, ready
@@ -28,6 +29,7 @@ from ref_memory_ros.ros.nodes.grounding.dispatcher import Dispatcher
 from ref_memory_ros.ros.nodes.grounding.rate_limit import RateLimit
 from ref_memory_ros.ros.nodes.grounding.reply_messages import grounding_message
 from ref_memory_ros.ros.nodes.grounding.session_services import SessionServices
+from ref_memory_ros.ros.nodes.grounding.study_services import StudyServices
 from ref_memory_ros.ros.nodes.grounding.track_input import TrackInput
 from ref_memory_ros.ros.nodes.grounding.view_publishers import ViewPublishers
 from ref_memory_ros.session import Session
@@ -50,7 +52,9 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         self._track_input = TrackInput(self)
         self._view_publishers = ViewPublishers(self, self._look_soon)
         self._session_services = SessionServices(self)
-        self._arm = Dispatcher(self, self._speak)
+        self._study = StudyServices(self, self._start_trial, self._take_turn)
+        self._arm = Dispatcher(self, self._speak, self._study.note_arm_result)
+        self._session_settings = self.settings.as_group(Settings)
         self._rate_limit = RateLimit(self.settings.max_commands_a_second)
         self._stops, self._stop_lock = 0, threading.Lock()
         self._is_look_queued = self._is_serving = False
@@ -69,7 +73,11 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
 
     def load(self) -> None:
         """Open the memory, load the language models, and serve the memory's edits."""
-        settings = self.settings.as_group(Settings)
+        self._open(self.settings.as_group(Settings))
+        self.get_logger().info(f"The memory is {self.settings.memory_file}.")
+
+    def _open(self, settings: Settings) -> None:
+        self._session_settings = settings
         self._session = Session(
             self.settings.memory_file,
             settings,
@@ -79,12 +87,13 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         self._conversation = Conversation(self._session)
         self._conversation.warm_up()
         self._session_services.open(self._session)
-        self.get_logger().info(f"The memory is {self.settings.memory_file}.")
+        self._study.open(self._session.study_log)
 
     def unload(self) -> None:
         """Save and close the memory, if it is open."""
         session, self._session, self._conversation = self._session, None, None
         self._session_services.close()
+        self._study.close()
         if session:
             session.close()
 
@@ -123,6 +132,26 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
             "view_age_s": f"{self._track_input.age_s:.2f}",
         }
 
+    def _start_trial(self, trial: Trial | None, reset: bool) -> None:
+        """Begin a trial of a study, and open the memory anew if its condition needs that."""
+        if not self.is_active:
+            raise InputError(self._not_now())
+        if trial and not self._arm.is_idle:
+            raise InputError("The arm is still moving. Wait for it, or stop it.")
+        settings = under_condition(self.settings.as_group(Settings), trial)
+        if settings != self._session_settings:
+            self.unload()
+            try:
+                self._open(settings)
+            except RefMemoryError as error:  # It cannot work without a memory, so the node ends.
+                raise RuntimeError(f"The memory cannot be opened again. {error}") from error
+        assert self._session and self._conversation
+        self._conversation.start_trial(trial, reset)
+        self._view_publishers.target_id = None
+        if not self._session.in_view:  # A request may come before the next frame does.
+            self._session.see(self._track_input.tracked)
+        self._show(self._session, at_once=True)
+
     def _on_tracks(self, serialised: bytes) -> None:
         self._track_input.hear(serialised)
         self._look_soon()
@@ -144,14 +173,20 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
             session, self._track_input.header, self._track_input.tracked, at_once
         )
 
-    def _respond(self, text: str, speaker: str) -> Future[Grounding]:
-        language = self._session.dialogue.language_of(speaker) if self._session else "en"
+    def _respond(self, text: str, speaker: str, is_said: bool = True) -> Future[Grounding]:
+        session, language = self._session, "en"
+        if session:
+            speaker = session.study_log.credited(speaker)
+            language = session.dialogue.language_of(speaker)
         if (stop := stop_reply(text, speaker, language)) is None:
             return self._take_turn(lambda talk: talk.respond(text, speaker))
         self.pause()
-        if self._conversation:
-            self.submit(self._conversation.stop)
+        self.submit(lambda: self._note_stop(stop if is_said else None))
         return ready(self._report(stop))
+
+    def _note_stop(self, said: Reply | None) -> None:
+        if self._conversation:
+            self._conversation.stop(said)
 
     def _correct(self, asked: Correction | Correct.Request) -> Future[Grounding]:
         return self._take_turn(lambda talk: talk.correct(asked.object_id, asked.grounding_id))
@@ -169,7 +204,8 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         return response
 
     def _serve_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        response.success, response.message = True, self._respond("stop", "").result().say
+        stopped = self._respond("stop", "", is_said=False).result()
+        response.success, response.message = True, stopped.say
         return response
 
     def _take_turn(self, turn: _Turn) -> Future[Grounding]:
@@ -187,27 +223,40 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         """Publish what comes of one turn, if anything does."""
         if not (self.is_active and self._session and self._conversation):
             return self._refuse(self._not_now())
-        has_changed = False
+        # The study log is written once the reply is out, and so has what was really said.
+        with self._session.study_log.deferred() as lines:
+            grounding, moves = self._play(turn, self._session, self._conversation, stops_before)
+            for line in lines:
+                line.reply, line.has_target = grounding.say, line.has_target and moves
+        return grounding
+
+    def _play(
+        self, turn: _Turn, session: Session, conversation: Conversation, stops_before: int
+    ) -> tuple[Grounding, bool]:
+        """Give the grounding that was published, and whether its target was passed on."""
+        has_changed = moves = False
         try:
             if self._track_input.age_s > min(_FRESH_S, self.settings.stale_after_s):
-                has_changed = self._track_input.update(self._session)
-            has_changed |= self._track_input.catch_up(self._session)
+                has_changed = self._track_input.update(session)
+            has_changed |= self._track_input.catch_up(session)
             age_s = self._track_input.picture_age_s
-            self._conversation.note_held(self._arm.held_id)
-            reply = turn(self._conversation)
+            conversation.note_held(self._arm.held_id)
+            reply = turn(conversation)
             if reply and reply.target and not age_s <= self.settings.stale_after_s:
                 reply = replace(reply, target=None).adding("old_picture", count=f"{age_s:.0f}")
-            grounding = self._answer(reply, self._session, stops_before) if reply else Grounding()
+            grounding = Grounding()
+            if reply:
+                grounding, moves = self._answer(reply, session, stops_before)
         except RefMemoryError as error:
             if isinstance(error, MemoryFileError | LimitError):
                 self._arm.halt()  # It may have been a correction, which could not be stored.
             grounding = self._refuse(str(error))
         if grounding.say or has_changed:
-            self._show(self._session, at_once=True)
+            self._show(session, at_once=True)
         self.submit(self._look)
-        return grounding
+        return grounding, moves
 
-    def _answer(self, reply: Reply, session: Session, stops_before: int) -> Grounding:
+    def _answer(self, reply: Reply, session: Session, stops_before: int) -> tuple[Grounding, bool]:
         def go_on(grounding_id: int) -> None:
             # The next step belongs to this turn, so that any stop since then holds it back.
             self.submit(lambda: self._act(lambda it: it.note_placed(grounding_id), stops_before))
@@ -216,8 +265,8 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
             if self._stops == stops_before:
                 reply = self._arm.dispatch(reply, self._track_input.header, session.in_view, go_on)
             elif reply.target:
-                reply = reply.adding("told_to_stop")
-            return self._report(reply)
+                reply = replace(reply, target=None).adding("told_to_stop")
+            return self._report(reply), reply.target is not None
 
     def _report(self, reply: Reply) -> Grounding:
         grounding = grounding_message(reply, self._header())
