@@ -30,7 +30,7 @@ class LoggedObject:
 
     Attributes:
         id: The ID that it had.
-        looks: Its colour and kind, such as "red mug". Empty if neither is clear.
+        looks: Its colour and kind, such as "red mug", or "red thing" if its kind is not clear.
         box: Where it is, in shares of the picture's width and height.
     """
 
@@ -240,7 +240,7 @@ class StudyLog:
         jpeg = b""
         if line.event not in ("stop", "reset", "trial", "pause", "announce"):
             line.objects = list(self._described(line))
-            jpeg = self.camera() if with_picture else b""
+            jpeg = self.camera() if with_picture and line.event != "mark" else b""
         line.picture = f"{PICTURES}/{uuid.uuid4().hex}.jpg" if jpeg else ""
         try:
             text = json.dumps(asdict(line), ensure_ascii=False)
@@ -261,7 +261,7 @@ class StudyLog:
                 traits = self._scene.traits(object_id)
                 pairs = zip(traits.place.box, traits.place.picture_size * 2, strict=True)
                 left, top, right, bottom = (round(float(at / whole), 4) for at, whole in pairs)
-                looks = f"{traits.colour} {traits.kind}".strip()
+                looks = f"{traits.colour} {traits.kind or 'thing'}".strip()
                 yield LoggedObject(int(object_id), looks, (left, top, right, bottom))
 
 

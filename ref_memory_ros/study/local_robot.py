@@ -97,3 +97,4 @@ class LocalRobot:
     def _open(self, settings: Settings) -> None:
         self.session = Session(self._memory, settings, Models(settings))
         self.conversation, self._settings = Conversation(self.session), settings
+        self.conversation.warm_up()  # Or loading would count in the first request's latency.

@@ -22,7 +22,7 @@ def plot_svg(groups: Sequence[Group], column: str, label: str, is_share: bool) -
 
     Args:
         groups: What `summary.groups` gives.
-        column: The column.
+        column: One of `summary.MEANS`.
         label: The title of the vertical axis.
         is_share: Whether the means are from 0 to 1, to be shown in per cent.
     """
@@ -33,7 +33,7 @@ def plot_svg(groups: Sequence[Group], column: str, label: str, is_share: bool) -
         axes, curves = figure.subplots(), []
         for index, condition in enumerate(conditions):
             own = [each for each in groups if each.condition == condition and each.repetition]
-            steps, means = [each.repetition or 0 for each in own], [it.mean(column) for it in own]
+            steps, means = [each.repetition or 0 for each in own], [it.means[column] for it in own]
             value, low, high = (100 if is_share else 1) * np.array(
                 [[it["value"], it["low"], it["high"]] for it in means], float
             ).reshape(-1, 3).T

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ref_memory_ros.benchmarks.common.confidence_intervals import Estimate, estimate
 from ref_memory_ros.study.scores import Score
@@ -32,10 +33,17 @@ class Group:
         """The sum of a column of the scores."""
         return sum(getattr(each, column) or 0 for each in self.scores)
 
-    def mean(self, column: str) -> Estimate:
-        """The mean of a column where it is known, with an interval from resampling participants."""
-        values = ((each.participant, getattr(each, column)) for each in self.scores)
-        return estimate((who, value) for who, value in values if value is not None)
+    @cached_property
+    def means(self) -> dict[str, Estimate]:
+        """Each of `MEANS` where it is known, with an interval from resampling participants."""
+        return {
+            column: estimate(
+                (each.participant, value)
+                for each in self.scores
+                if (value := getattr(each, column)) is not None
+            )
+            for column in MEANS
+        }
 
     def row(self) -> dict[str, object]:
         """Its row of summary.csv, by `COLUMNS`."""
@@ -47,8 +55,7 @@ class Group:
             "scored": self.scored,
         }
         row |= {name: self.total(name) for name in (*_TOTALS, "overrides")}
-        for name in MEANS:
-            mean = self.mean(name)
+        for name, mean in self.means.items():
             row |= {f"{name}_mean": mean["value"], f"{name}_low": mean["low"]}
             row[f"{name}_high"] = mean["high"]
         return row

@@ -5,6 +5,7 @@ import json
 import pytest
 import skimage.data
 from scenes import TABLE, look
+from studies import rows
 from typer.testing import CliRunner
 
 from ref_memory_ros.cli.memory import app
@@ -140,3 +141,14 @@ def test_the_reset_command_asks_first(path, content):
     assert "3 objects" in CliRunner().invoke(app, [*command, "--yes"]).stdout
     with Session.open(path) as session:
         assert session.add_object(skimage.data.coffee()) == 4
+
+
+def test_an_export_to_csv_is_a_table_of_names(path, ids, tmp_path):
+    for name in ("names.CSV", "names.xlsx"):
+        CliRunner().invoke(app, ["export", str(tmp_path / name), "--memory", str(path)])
+    table = {int(row["object_id"]): row for row in rows(tmp_path / "names.CSV") if row["text"]}
+    assert [table[ids[2]][key] for key in ("text", "speaker", "origin")] == [
+        *("the blue box", "ana", "taught")
+    ]
+    assert {int(row["object_id"]) for row in rows(tmp_path / "names.CSV")} == set(ids)
+    assert not (tmp_path / "names.xlsx").exists()

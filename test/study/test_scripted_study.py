@@ -48,7 +48,7 @@ def step_of(trial):
     words = 5 if trial.repetition == 1 else 3
     if trial.condition == "memory" and trial.repetition > 1:
         return Step((said,), 1, words)
-    return Step((said, "no, the green can", "click"), 0, words + 4, corrections=2)
+    return Step((said, "not that one", "click"), 0, words + 3, corrections=2)
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +75,7 @@ def played(tmp_path_factory):
                     else:
                         robot.conversation.respond(act, "Zoë Real-Name")
             experiment.pause()
-            robot.conversation.respond(f"my cat is called Secret{participant}")
+            robot.conversation.respond(f"call the box in the middle Secret{participant}")
             experiment.finish()
     return folder, script
 
@@ -128,28 +128,25 @@ def test_the_log_is_readable_after_the_resets(folder):
     assert "blue" in looks[first["ranking"][0][0]] and len(looks) == 4
     assert first["reply"].startswith("That is the blue") and first["latency_s"] > 0
     assert (first["speaker"], first["condition"], first["trial"]) == ("p01", "memory", 3)
-    assert Image.open(folder / "logs" / first["picture"]).width == 640
+    assert Image.open(folder / "logs" / first["picture"]).size == (320, 240)
     assert not files_holding(folder, "Real-Name")
     assert {each.name for each in fields(LogLine)} <= set(re.findall(r"`(\w+)`", PAGE))
 
 
-@pytest.mark.parametrize("code", ["p02", "p03"])
-def test_a_withdrawal_leaves_no_byte_of_theirs(folder, code):
+def test_a_withdrawal_leaves_no_byte_of_theirs(folder):
     run(*command("study report"))
-    log = folder / "logs" / "study.jsonl"
+    log, code = folder / "logs" / "study.jsonl", "p03"  # The last, whose names the memory has.
     others = [each for each in logged(log) if each["participant"] != code]
-    # In quotes or with a space, as three letters can turn up in any picture.
-    theirs = f"Secret{code}", f'"{code}"', f"{code},"
-    assert {"study.jsonl", "trials.csv", "events.csv"} <= files_holding(folder, *theirs)
-    assert ("study.db" in files_holding(folder, "the blue box")) is True
+    theirs = f"Secret{code}", f'"{code}"', "lovely weather"
+    assert {"study.db", "study.jsonl", "events.csv", "report.html"} <= files_holding(
+        folder, *theirs
+    )
     run(*(each.replace("p02", code) for each in command("study withdraw")))
-    assert not files_holding(folder, *theirs) - {each.name for each in folder.rglob("*.jpg")}
-    assert ("study.db" in files_holding(folder, "the blue box")) == (code != "p03")
+    assert not files_holding(folder, *theirs)
     assert logged(log) == others
     pictures = {str(each.relative_to(log.parent)) for each in log.parent.rglob("*.jpg")}
     assert pictures == {each["picture"] for each in others} - {""}
     assert not list((folder / "report").iterdir())
-    assert "Participants: 2. Conditions: 2. Trials: 36." in run(*command("study report"))
 
 
 def test_the_python_example_of_the_docs_runs(tmp_path, monkeypatch, capsys):

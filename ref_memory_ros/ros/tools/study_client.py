@@ -51,17 +51,16 @@ class RosRobot:
             node.create_subscription(kind, topic, self._keeper(topic), 1)
 
     def wait(self, timeout_s: float) -> None:
-        """Wait until the robot has loaded its models, for this long at most."""
+        """Wait until the robot has loaded its models, or raise after about `timeout_s`."""
         deadline_s = time.monotonic() + timeout_s
+        # The node serves `ground` once it is ready. An answer may be lost until it has found us.
         ready = self._node.create_client(Ground, "ground")
-        if not all(
-            each.wait_for_service(max(deadline_s - time.monotonic(), 0.0))
-            for each in (ready, self._clients["study/status"])
-        ):
-            raise RefMemoryError(
-                f"No robot answered in {timeout_s:g} s. Start it with `ref-memory run`, in the "
-                "same namespace and ROS domain."
-            )
+        while not (ready.wait_for_service(_STATUS_S) and self._answers()):
+            if time.monotonic() > deadline_s:
+                raise RefMemoryError(
+                    f"No robot answered in {timeout_s:g} s. Start it with `ref-memory run`, in the "
+                    "same namespace and ROS domain."
+                )
 
     def status(self) -> Status:
         """Where the robot's log is, and which trial is under way."""
@@ -122,6 +121,13 @@ class RosRobot:
             raise RefMemoryError(
                 f"The stop was not confirmed. Use the robot's emergency stop. {error}"
             ) from error
+
+    def _answers(self) -> bool:
+        try:
+            self._clients["study/status"].wait_for_service(_STATUS_S)
+            return self._call("study/status", _STATUS_S) is not None
+        except RefMemoryError:
+            return False
 
     def _keeper(self, topic: str) -> Any:
         return lambda message: self._heard.update({topic: (message, time.monotonic())})
