@@ -82,10 +82,15 @@ def withdraw(
     has_memory = bool(memory or robot or namespace)
     if not (participant := clean(participant)) or not (has_memory or copies):
         raise InputError("Give a participant, and --memory, --robot or --log. Nothing has changed.")
-    for log in [read_log(each).path for each in copies or []]:
-        typer.echo(f"Lines erased from {log}: {erase_person(log, participant)}.")
-    if has_memory:
-        memory_commands.forget(None, None, participant, memory or Path(), robot, namespace, timeout)
+    logs = [read_log(each).path for each in copies or []]
+    try:
+        if has_memory:
+            memory_commands.forget(
+                None, None, participant, memory or Path(), robot, namespace, timeout
+            )
+    finally:  # The copies may hold someone whom the memory no longer does.
+        for log in logs:
+            typer.echo(f"Lines erased from {log}: {erase_person(log, participant)}.")
     typer.echo(
         "Any report that held them is deleted. Write it again with `ref-memory study report`."
     )

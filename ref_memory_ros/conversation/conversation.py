@@ -149,7 +149,8 @@ class Conversation:
         """
         with self._log.line("stop", "words" if said else "program") as line:
             if said:
-                line.speaker, line.text, line.reply = said.speaker, said.text, said.say
+                line.speaker = self._log.credited(said.speaker)
+                line.text, line.reply = said.text, said.say
             self._state.close_command()
             self._session.drop_focus()
             self._state.note_stop()

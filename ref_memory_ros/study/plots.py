@@ -39,7 +39,9 @@ def plot_svg(groups: Sequence[Group], column: str, label: str, is_share: bool) -
             ).reshape(-1, 3).T
             colour, marker = f"C{index}", _MARKERS[index % len(_MARKERS)]
             dashes = _DASHES[index % len(_DASHES)]
-            curves += axes.plot(steps, value, color=colour, marker=marker, ls=dashes, clip_on=False)
+            # Hollow, so that conditions with the same mean do not hide each other.
+            style: Any = {"marker": marker, "ms": 5 + 3 * (index % 2), "mfc": "none", "ls": dashes}
+            curves += axes.plot(steps, value, color=colour, clip_on=False, **style)
             axes.fill_between(steps, low, high, color=colour, alpha=0.15, linewidth=0)
         axes.set(xlabel="Repetition", ylabel=label)
         axes.set_ylim(0, 100 if is_share else max(1.05 * axes.get_ylim()[1], 1))

@@ -27,6 +27,10 @@ _EXPLANATION = (
     "object is asked for the first time. A band is a 95% interval from resampling participants, "
     "and is rough if there are few."
 )
+_TABLE_EXPLANATION = (
+    "A trial is right at once if the robot chose the intended object without asking, and right in "
+    "the end if it did so after any help. Questions and words are means, with totals in brackets."
+)
 _HEADINGS = (
     *("Condition", "Repetition", "Trials", "Accuracy", "Right at once", "Right in the end"),
     *("Questions", "Words", "Corrections", "Overrides"),
@@ -54,6 +58,7 @@ def report_html(
     _add(body, "p", _EXPLANATION, "hint")
     _add(body, "h2", "By condition and repetition")
     _add_table(body, groups)
+    _add(body, "p", _TABLE_EXPLANATION, "hint")
     _add(body, "h2", "Trials")
     _add(body, "p", "A solid box is the intended object. A dashed one is a wrong guess.", "hint")
     for participant in dict.fromkeys(each.score.participant for each in trials):
@@ -86,9 +91,9 @@ def _add_table(body: Element, groups: Sequence[Group]) -> None:
             _add(row, "td", cell)
         for right in map(group.total, ("top_1", "right_at_once", "right_in_the_end")):
             known = group.scored
-            _add(row, "td", f"{right / known:.0%} ({right} of {known})" if known else "not known")
+            _add(row, "td", f"{right / known:.0%} ({right}/{known})" if known else "not known")
         for total in map(group.total, ("questions", "words")):
-            _add(row, "td", f"{total / count:.1f} ({total} in all)")
+            _add(row, "td", f"{total / count:.1f} ({total})")
         for total in map(group.total, ("corrections", "overrides")):
             _add(row, "td", total)
 

@@ -112,7 +112,7 @@ def test_the_reports_counts_are_those_of_the_script(played, folder, capsys):
     thirds = [by_group[each, "3"]["top_1_mean"] for each in ("memory", "vision only")]
     assert thirds == ["1.0", "0.6667"]
     page = (folder / "report" / "report.html").read_text()
-    assert "100% (9 of 9)" in page and "67% (6 of 9)" in page
+    assert "100% (9/9)" in page and "67% (6/9)" in page
     assert (page.count("data:image/svg+xml"), page.count("data:image/jpeg")) == (3, 54)
 
     exec(examples("python")[0], {})

@@ -101,10 +101,10 @@ function upcoming() {
 function showTrial() {
   const { trial, marked_id: markedId } = state;
   const next = upcoming(), isOn = Boolean(trial?.number);
-  const hidden = trial?.wizard ? " You are the wizard: the robot waits for you." : "";
+  const wizard = trial?.wizard ? " You are the wizard: the robot waits for you." : "";
   if (isOn) {
     setText("trial", `${trial.participant}, trial ${trial.number}: ${trial.target}`);
-    setText("details", `Condition: ${trial.condition}. Repetition: ${trial.repetition}.${hidden}`);
+    setText("details", `Condition: ${trial.condition}. Repetition: ${trial.repetition}.${wizard}`);
   } else {
     setText("trial", trial ? `${trial.participant}, paused` : "No trial is under way");
     const paused = next ? `The next target is: ${next.target}.` : "That was the last trial.";
@@ -181,7 +181,7 @@ function showParticipant({ code, trials }, wasOpen) {
 function show() {
   showTrial();
   showObjects();
-  const turn = ([who, words]) => make("li", {}, make("b", {}, who), words);
+  const turn = ([who, words]) => make("li", {}, make("b", {}, `${who}:`), ` ${words}`);
   if (redraw("dialogue", state.dialogue, () => state.dialogue.map(turn))) {
     $("dialogue").scrollTop = $("dialogue").scrollHeight;
   }

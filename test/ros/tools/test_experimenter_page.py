@@ -1,9 +1,8 @@
-"""An experimenter at a browser, with the commands of docs/studies.md and the real grounding node."""
+"""An experimenter at a browser, with the docs' commands and the real grounding node."""
 
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from unittest.mock import patch
 
 import pytest
@@ -90,8 +89,7 @@ def test_an_experimenter_steps_marks_overrides_and_withdraws(tmp_path, monkeypat
                 host.until(lambda: study.child.poll() is not None)
                 person.click("Stop", then="Use the robot's emergency stop")
             finally:
-                with suppress(Exception):
-                    person.close()
+                person.close()
         assert study.child.returncode == 0 and not person.errors
         # The robot is its old self, and does not wait for a wizard who has left.
         assert host.call(Ground, "ground", text="where is the blue box?").grounding.object_id
@@ -104,7 +102,8 @@ def serve_picks(host):
     def execute(handle):
         goals.append(handle.request.object_id)
         handle.succeed()
-        return Pick.Result(code="ok" if goals[1:] else "grasp_missed", message="It slipped.")
+        code, message = ("ok", "I have it.") if goals[1:] else ("grasp_missed", "It slipped.")
+        return Pick.Result(code=code, message=message)
 
     ActionServer(host.node, Pick, "pick", execute)
     return goals
@@ -134,7 +133,7 @@ def play(host, person, goals, folder):
     assert (say("get the blue box, gizmo").say, goals) == ("", [box])
     person.do(lambda: person.page.get_by_label("Words for the robot").fill(MARKUP))
     person.click("Say", then=MARKUP)
-    person.click(f"Take this: object {can}", then="ok. It slipped.")
+    person.click(f"Take this: object {can}", then="ok. I have it.")
     assert goals == [box, can] and MARKUP in [each.data for each in host.heard["say"]]
     for width in (1280, 320):
         person.do(
@@ -158,5 +157,8 @@ def play(host, person, goals, folder):
     assert all(row["picture"].endswith(".jpg") for row in trials)
 
     person.click("Withdraw p02", then="cannot be undone")
+    person.do(lambda: person.page.keyboard.press("Escape"))
+    person.sees("(stops the robot)")
+    person.click("Withdraw p02")
     person.click("Yes", then="p02 (0 of 18)")
     assert files_holding(folder, "gizmo", '"p02"', "Real Name") == set()
