@@ -9,6 +9,8 @@ from ref_memory_ros.study.trials import is_utterance
 def spoken_turns(lines: Iterable[LogLine]) -> Iterator[tuple[str, str]]:
     """Give who said or did something, and what, for each turn in these lines."""
     for line in lines:
+        if line.source == "experimenter" and line.outcome == "refused":
+            continue  # The participant heard nothing of it.
         person = line.participant or line.speaker or "Someone"
         if is_utterance(line):
             yield person, line.text

@@ -16,7 +16,7 @@ from studies import command, examples, files_holding, logged, rows
 from ref_memory_ros.action import Pick
 from ref_memory_ros.ros.common.parameter_names import OPTION
 from ref_memory_ros.ros.nodes.grounding.node import GroundingNode
-from ref_memory_ros.srv import Ground
+from ref_memory_ros.srv import Correct, Ground
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
@@ -132,9 +132,12 @@ def play(host, person, goals, folder):
     person.click(f"Intended: object {(can := id_of(GREEN_CAN))}", then=f"Object {can} is marked")
     assert (say("get the blue box, gizmo").say, goals) == ("", [box])
     person.do(lambda: person.page.get_by_label("Words for the robot").fill(MARKUP))
+    refusal = host.call(Correct, "study/override", object_id=box)  # Gone with the reset.
+    assert not refusal.success and "not in view" in refusal.message
     person.click("Say", then=MARKUP)
     person.click(f"Take this: object {can}", then="ok. I have it.")
-    assert goals == [box, can] and MARKUP in [each.data for each in host.heard["say"]]
+    heard = [each.data for each in host.heard["say"]]
+    assert goals == [box, can] and MARKUP in heard and refusal.message not in heard
     for width in (1280, 320):
         person.do(
             lambda width=width: person.page.set_viewport_size({"width": width, "height": 800})

@@ -52,7 +52,7 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         self._track_input = TrackInput(self)
         self._view_publishers = ViewPublishers(self, self._look_soon)
         self._session_services = SessionServices(self)
-        self._study = StudyServices(self, self._start_trial, self._take_turn)
+        self._study = StudyServices(self, self._start_trial, self._take_hidden_turn)
         self._arm = Dispatcher(self, self._speak, self._study.note_arm_result)
         self._session_settings = self.settings.as_group(Settings)
         self._rate_limit = RateLimit(self.settings.max_commands_a_second)
@@ -208,32 +208,36 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         response.success, response.message = True, stopped.say
         return response
 
-    def _take_turn(self, turn: _Turn) -> Future[Grounding]:
+    def _take_hidden_turn(self, turn: _Turn) -> Future[Grounding]:
+        """Take an experimenter's turn, whose refusal the participant must not hear."""
+        return self._take_turn(turn, is_hidden=True)
+
+    def _take_turn(self, turn: _Turn, is_hidden: bool = False) -> Future[Grounding]:
         if refusal := self._rate_limit.enter() if self.is_active else self._not_now():
-            return ready(self._refuse(refusal))
+            return ready(self._refuse(refusal, is_hidden))
         stops = self._stops
 
         def act() -> Grounding:
             self._rate_limit.leave()
-            return self._act(turn, stops)
+            return self._act(turn, stops, is_hidden)
 
         return self.submit(act)
 
-    def _act(self, turn: _Turn, stops_before: int) -> Grounding:
+    def _act(self, turn: _Turn, stops_before: int, is_hidden: bool = False) -> Grounding:
         """Publish what comes of one turn, if anything does."""
         if not (self.is_active and self._session and self._conversation):
-            return self._refuse(self._not_now())
+            return self._refuse(self._not_now(), is_hidden)
         # The study log is written once the reply is out, and so has what was really said.
         with self._session.study_log.deferred() as lines:
-            grounding, moves = self._play(turn, self._session, self._conversation, stops_before)
+            grounding, moves = self._play(turn, stops_before, is_hidden)
             for line in lines:
                 line.reply, line.has_target = grounding.say, line.has_target and moves
         return grounding
 
-    def _play(
-        self, turn: _Turn, session: Session, conversation: Conversation, stops_before: int
-    ) -> tuple[Grounding, bool]:
+    def _play(self, turn: _Turn, stops_before: int, is_hidden: bool) -> tuple[Grounding, bool]:
         """Give the grounding that was published, and whether its target was passed on."""
+        session, conversation = self._session, self._conversation
+        assert session and conversation
         has_changed = moves = False
         try:
             if self._track_input.age_s > min(_FRESH_S, self.settings.stale_after_s):
@@ -250,7 +254,7 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
         except RefMemoryError as error:
             if isinstance(error, MemoryFileError | LimitError):
                 self._arm.halt()  # It may have been a correction, which could not be stored.
-            grounding = self._refuse(str(error))
+            grounding = self._refuse(str(error), is_hidden)
         if grounding.say or has_changed:
             self._show(session, at_once=True)
         self.submit(self._look)
@@ -279,9 +283,10 @@ class GroundingNode(ManagedNode[GroundingNodeSettings]):
     def _not_now(self) -> str:
         return f"I cannot do that now. {self.idle}"
 
-    def _refuse(self, reason: str) -> Grounding:
-        """A refusal goes out on `say` alone."""
-        self._speak(reason)
+    def _refuse(self, reason: str, is_hidden: bool = False) -> Grounding:
+        """A refusal goes out on `say` alone or, if it is hidden, only to the caller."""
+        if not is_hidden:
+            self._speak(reason)
         return Grounding(header=self._header(), say=reason)
 
     def _header(self) -> Header:
