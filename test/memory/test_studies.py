@@ -5,6 +5,7 @@ import json
 import pytest
 import skimage.data
 from scenes import TABLE, look
+from studies import rows
 from typer.testing import CliRunner
 
 from ref_memory_ros.cli.memory import app
@@ -63,7 +64,8 @@ def test_each_turn_of_a_conversation_is_one_line(path, ids, tmp_path):
     assert fetch["latency_s"] > 0 and fetch["correction"] is None
     assert (click["answer_id"], click["correction"]) == (fetch["answer_id"], ids[1])
     assert (refused["outcome"], stop["event"]) == ("refused", "stop")
-    assert (chat["event"], chat["text"]) == ("chat", "")
+    assert (chat["event"], chat["text"]) == ("chat", "I bought that mug in Lisbon")
+    assert fetch["reply"] == asked.say and refused["reply"] == "There is no object 99."
 
 
 def test_forgetting_a_speaker_covers_every_log_that_the_memory_has_had(path, ids, tmp_path):
@@ -139,3 +141,14 @@ def test_the_reset_command_asks_first(path, content):
     assert "3 objects" in CliRunner().invoke(app, [*command, "--yes"]).stdout
     with Session.open(path) as session:
         assert session.add_object(skimage.data.coffee()) == 4
+
+
+def test_an_export_to_csv_is_a_table_of_names(path, ids, tmp_path):
+    for name in ("names.CSV", "names.xlsx"):
+        CliRunner().invoke(app, ["export", str(tmp_path / name), "--memory", str(path)])
+    table = {int(row["object_id"]): row for row in rows(tmp_path / "names.CSV") if row["text"]}
+    assert [table[ids[2]][key] for key in ("text", "speaker", "origin")] == [
+        *("the blue box", "ana", "taught")
+    ]
+    assert {int(row["object_id"]) for row in rows(tmp_path / "names.CSV")} == set(ids)
+    assert not (tmp_path / "names.xlsx").exists()
