@@ -13,7 +13,7 @@ LIBRARIES := libosmesa6 libgl1 libglib2.0-0
 HAS_LIBRARIES := from ctypes.util import find_library as has; \
 	raise SystemExit(not ((has("OSMesa") or has("EGL")) and has("GL") and has("glib-2.0")))
 
-.PHONY: libraries setup demo test test-quick lint
+.PHONY: libraries setup try demo test test-quick lint
 
 libraries:
 	@$(PYTHON) -c '$(HAS_LIBRARIES)' || { \
@@ -24,6 +24,9 @@ libraries:
 
 setup: libraries .venv/installed
 	$(BIN)/ref-memory download
+
+try: setup
+	$(BIN)/ref-memory try $(or $(ARGS),docs/images/table-1.jpg docs/images/table-2.jpg)
 
 # No network namespace here: a browser must reach the console. The demo keeps to localhost itself.
 demo: setup

@@ -17,6 +17,7 @@ from ref_memory_ros.cli import (
     study,
     train,
     train_dialogue,
+    try_out,
 )
 from ref_memory_ros.core.errors import RefMemoryError
 from ref_memory_ros.ros.bringup.main import missing_module
@@ -27,6 +28,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command("try")(try_out.try_out)
 for command in (
     demo.demo,
     demo.pictures,
