@@ -35,7 +35,7 @@ CAN = cylinder(0.02, 0.08, 0.065, 0.1)
 
 
 def missed(*values, reason):
-    """A case that the shipped weights get wrong. docs/tabletop.md lists these limits."""
+    """A case that the shipped weights get wrong. docs/limits.md lists these limits."""
     return pytest.param(*values, marks=pytest.mark.xfail(reason=reason))
 
 

@@ -1,4 +1,4 @@
-"""The files of marked utterances in `utterances/`. docs/conversation.md describes the marks."""
+"""The files of marked utterances in `utterances/`. docs/your-models.md describes the marks."""
 
 import re
 from collections import defaultdict
