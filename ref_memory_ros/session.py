@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ from ref_memory_ros.core.pictures import (
     check_point,
     check_pose,
     make_frame,
+    to_jpeg,
 )
 from ref_memory_ros.core.settings.session import Settings, parse_settings
 from ref_memory_ros.core.text import clean, marked_span
@@ -105,6 +106,7 @@ class Session:
         """After `observe`: takes the memory's positions to the optical frame."""
         self.dialogue, self.discourse = self._resolver.dialogue, self._resolver.discourse
         self.study_log, self.inventory = self._memory.study_log, self._memory.inventory
+        self.study_log.watch(self)
         self.edits = Edits(self._memory, _as_name, self.discourse.reset, clock)
 
     @classmethod
@@ -185,6 +187,9 @@ class Session:
             frame = replace(frame, target_from_camera=check_pose(world_from_camera))
         self.see(self._perceiver.perceive(frame))
         self._own_frame = np.linalg.inv(frame.target_from_camera)
+        if self.study_log.path and self._settings.study_pictures:
+            # A copy, since a camera may fill the same array again.
+            self.study_log.camera = partial(to_jpeg, frame.rgb.copy(), 640)
         return self.in_view
 
     def see(self, tracked: TrackedFrame) -> list[SeenObject]:

@@ -75,6 +75,7 @@ class MemoryView:
         edits = self._session.edits
         match action:
             case "name":
+                speaker = self._session.study_log.credited(speaker)
                 return edits.name(object_id, text, speaker, expression_ids)
             case "forget":
                 return edits.forget(object_id, expression_ids)

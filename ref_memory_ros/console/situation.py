@@ -18,7 +18,8 @@ def situation_of(session: Session, view: MemoryView) -> Situation:
     situation = Situation(inventory.epoch, inventory.revision)
     if edit:
         situation = replace(situation, edit_id=edit.id, edit=edit.summary)
-    if command := session.dialogue.latest:
+    trial = session.study_log.trial  # A wizard's condition holds the robot's own choice back.
+    if (command := session.dialogue.latest) and not (trial and trial.wizard):
         situation = _with_command(situation, session, view, command)
     ids = {each.id for each in session.in_view} | {*situation.choices}
     ids |= {it.object_id for each in situation.explanations for it in each.reasons}

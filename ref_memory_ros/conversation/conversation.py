@@ -55,7 +55,6 @@ class Conversation:
         self._place_follow_ups = PlaceFollowUps(session, self._follow_ups, self._requests.placing)
         self._overrides = Overrides(session, self._follow_ups, self._requests)
         self._log = session.study_log
-        self._log.watch(session)
 
     def warm_up(self) -> None:
         """Load now the models that the first utterances would otherwise wait for."""

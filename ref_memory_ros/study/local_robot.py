@@ -1,20 +1,16 @@
 """A robot for a study in plain Python, with no ROS."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ref_memory_ros.conversation import Conversation, Reply
 from ref_memory_ros.core.errors import SettingsError
-from ref_memory_ros.core.pictures import check_picture, to_jpeg
 from ref_memory_ros.core.settings.session import Settings, parse_settings
 from ref_memory_ros.core.settings.study import Trial, under_condition
 from ref_memory_ros.core.types import Picture, SeenObject
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.session import Session
 from ref_memory_ros.study.robot import Status
-
-_PICTURE_SIDE = 640
 
 
 class LocalRobot:
@@ -55,12 +51,8 @@ class LocalRobot:
         self.close()
 
     def observe(self, rgb: Picture, *arguments: Any, **keywords: Any) -> list[SeenObject]:
-        """`Session.observe`, which also gives the study log the picture."""
-        seen = self.session.observe(rgb, *arguments, **keywords)
-        if self._given.study_pictures:
-            picture = check_picture(rgb).copy()  # A camera may fill the same array again.
-            self.session.study_log.camera = partial(to_jpeg, picture, _PICTURE_SIDE)
-        return seen
+        """`Session.observe` of the present session."""
+        return self.session.observe(rgb, *arguments, **keywords)
 
     def status(self) -> Status:
         """Where the log is, and which trial is under way."""

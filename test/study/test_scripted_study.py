@@ -13,6 +13,8 @@ from rendering import RED, ball
 from scenes import BLUE_BOX, GREEN_CAN, RED_BALL, TABLE, look, photograph
 from studies import PAGE, command, examples, files_holding, logged, rows
 
+from ref_memory_ros.console.memory_view import MemoryView
+from ref_memory_ros.console.situation import situation_of
 from ref_memory_ros.core.errors import InputError
 from ref_memory_ros.memory.study_log import LogLine
 from ref_memory_ros.study.experiment import Experiment
@@ -180,6 +182,7 @@ def test_a_wizard_chooses_and_the_robot_waits(shared, tmp_path):
     robot.mark(can_id)
     held = robot.conversation.respond("get the blue box")
     assert (held.say, held.object_id, held.moves) == ("", None, False)
+    assert not situation_of(robot.session, MemoryView(robot.session)).object_id
     assert robot.announce("Which one?").say == "Which one?"
     for refused in (lambda: robot.override(99), lambda: robot.override(ball_id, True)):
         with pytest.raises(InputError):
@@ -205,6 +208,7 @@ def test_a_withdrawn_name_leaves_the_replies_to_others(shared, tmp_path):
     experiment, robot, ids = shared
     experiment.start("ana")
     robot.conversation.respond("call the green can Wilson")
+    MemoryView(robot.session).edit("name", ids[0], text="Wilson's friend", speaker="Ana Real")
     asked = robot.conversation.respond("get Wilson")
     experiment.start("bo", 2)
     for text in ("where is the green can?", "which things do you know?"):
