@@ -45,16 +45,16 @@ class Coreference:
 
     def __init__(self, sentences: TextVectors, projection: Floats) -> None:
         self._sentences, self._projection = sentences, projection
+        self._empty = HistoryIndex((), np.zeros(0), projection)
         self._indices: dict[int, HistoryIndex] = {}
 
     def recall(self, request: Request) -> Recall:
         """Compare the request's mention with the history of each of its candidates."""
         mention, pooled, used, best, has_history = request.mention, [], [], [], []
         indices = [*map(self._index, request.candidates)]
-        if any(each.history for each in indices):
-            self._indices = dict(
-                zip((each.id for each in request.candidates), indices, strict=True)
-            )
+        if any(each.history for each in indices):  # A query that uses no memory keeps the cache.
+            ids = (each.id for each in request.candidates)
+            self._indices = dict(zip(ids, indices, strict=True))
         for index in indices:
             bears, rows = index.bearing_on(mention), self._measure(mention, index)
             called = bears & (index.origins != "denied")
@@ -69,6 +69,8 @@ class Coreference:
 
     def _index(self, candidate: Candidate) -> HistoryIndex:
         """The memory gives the same tuple for as long as a history is unchanged."""
+        if not candidate.history:
+            return self._empty
         if (known := self._indices.get(candidate.id)) and known.history is candidate.history:
             return known
         sentences = self._sentences.of_history(candidate.history)
@@ -99,6 +101,8 @@ def _closest(rows: Floats, index: HistoryIndex, called: Mask) -> tuple[float, st
 
 def _pool(rows: Floats, index: HistoryIndex, bears: Mask, speaker: str) -> Floats:
     """Pool the measures of the expressions that bear, by origin, by speaker and by recency."""
+    if not bears.any():
+        return np.zeros(5 * _MEASURES + 4)
     rows, origins = rows[bears], index.origins[bears]
     called = rows[origins != "denied"]
     own = (index.speakers[bears] == speaker) & (origins != "denied")

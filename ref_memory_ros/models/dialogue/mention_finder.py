@@ -11,6 +11,7 @@ from ref_memory_ros.core.weight_files import WEIGHTS_FOLDER
 from ref_memory_ros.language.transcript import Span
 from ref_memory_ros.models.encoders.bert import HIDDEN, Bert
 from ref_memory_ros.models.encoders.sentences import NAME
+from ref_memory_ros.models.encoders.token_table import load_tokenizer
 from ref_memory_ros.models.engines.runtime import Runtime
 from ref_memory_ros.models.layers import gelu, linear, load_tensors, two_way_lstm
 
@@ -28,13 +29,13 @@ class WordEncoder:
     """
 
     def __init__(self, runtime: Runtime) -> None:
-        self._model = Bert(runtime, NAME, _LAYERS, 512)
+        self._model = Bert(runtime, NAME, _LAYERS, load_tokenizer(NAME, 512))
 
     def encode(self, text: str) -> tuple[list[Span], Floats]:
         """Split a text into words and punctuation marks, up to its first 512 tokens.
 
         Returns:
-            The span of each in characters, and words x `WIDTH`: the state of each one's first token.
+            The span of each in characters, and the state of each one's first token, a row each.
         """
         ((_, tokens, states),) = self._model.read([text])
         found = [word for word in dict.fromkeys(tokens.word_ids) if word is not None]

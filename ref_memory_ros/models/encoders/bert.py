@@ -8,7 +8,7 @@ import numpy as np
 from tokenizers import Encoding
 
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.models.encoders.token_table import TokenTable, load_tokenizer
+from ref_memory_ros.models.encoders.token_table import Tokenize, TokenTable
 from ref_memory_ros.models.engines.network import load_network
 from ref_memory_ros.models.engines.network_spec import GraphSpec, NetworkSpec, library_module
 from ref_memory_ros.models.engines.runtime import Runtime
@@ -16,9 +16,9 @@ from ref_memory_ros.models.graphs import bert
 from ref_memory_ros.models.hub import hub_file, hub_version
 from ref_memory_ros.models.revisions import WEIGHTS
 
-HIDDEN = 384
+HIDDEN, _POSITIONS = 384, 512
 _TOKENS_A_BATCH, _IGNORED = 1024, -1e4
-_USUAL_LENGTHS = 6, 11, 18
+_USUAL_LENGTHS = 8, 16
 """One text alone is padded to the next of these."""
 
 
@@ -29,7 +29,7 @@ class Bert:
         runtime: Gives the engine, the device and the precision.
         name: The model on the Hugging Face hub.
         layers: The layers whose states are given, end to end. The first is 1.
-        most_tokens: A longer text is cut off.
+        tokenize: Its tokenizer, which gives at most 512 tokens.
         allows_int8: Whether it has been calibrated for int8, under its `name`.
 
     Raises:
@@ -41,13 +41,13 @@ class Bert:
         runtime: Runtime,
         name: str,
         layers: Sequence[int],
-        most_tokens: int,
+        tokenize: Tokenize,
         allows_int8: bool = False,
     ) -> None:
-        self._tokenizer, weights = load_tokenizer(name, most_tokens), hub_file(name, WEIGHTS)
+        self._tokenize, weights = tokenize, hub_file(name, WEIGHTS)
         self._words = TokenTable(weights, "embeddings.word_embeddings.weight")
         places = TokenTable(weights, "embeddings.position_embeddings.weight").rows(
-            range(most_tokens)
+            range(_POSITIONS)
         )
         self._places = places + TokenTable(weights, "embeddings.token_type_embeddings.weight").rows(
             [0]
@@ -65,18 +65,19 @@ class Bert:
             [((1, length, HIDDEN), (length,)) for length in self._lengths],
         )
         self._network = load_network(spec, runtime)
+        self._forward(np.zeros((2, 2, HIDDEN), np.float32))  # Or the first long text would wait.
 
     def read(self, texts: Sequence[str]) -> Iterator[tuple[int, Encoding, Floats]]:
         """Each text's index, tokens and their states, in the order that is quickest."""
-        encodings, by_length = [*map(self._tokenizer.encode, texts)], defaultdict(list)
-        for index, encoding in enumerate(encodings):
-            by_length[len(encoding)].append(index)
+        encodings, by_length = [*map(self._tokenize, texts)], defaultdict(list)
+        for index, (ids, _) in enumerate(encodings):
+            by_length[len(ids)].append(index)
         for length, indices in by_length.items():
             size = _TOKENS_A_BATCH // length
             for batch in (indices[at : at + size] for at in range(0, len(indices), size)):
-                rows = np.array([self._words.rows(encodings[index].ids) for index in batch])
+                rows = np.array([self._words.rows(encodings[index][0]) for index in batch])
                 states = self._forward(rows + self._places[:length])
-                yield from ((at, encodings[at], own) for at, own in zip(batch, states, strict=True))
+                yield from ((at, encodings[at][1], own) for at, own in zip(batch, states, strict=True))
 
     def _forward(self, rows: Floats) -> Floats:
         count, length, _ = rows.shape

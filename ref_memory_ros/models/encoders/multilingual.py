@@ -7,6 +7,7 @@ from functools import lru_cache
 from ref_memory_ros.core.tagging import Span
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.models.encoders.bert import HIDDEN, Bert
+from ref_memory_ros.models.encoders.token_table import SparingUnigram
 from ref_memory_ros.models.engines.runtime import Runtime
 
 NAME = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -35,7 +36,7 @@ class MultilingualEncoder:
     name = NAME
 
     def __init__(self, runtime: Runtime) -> None:
-        self._model = Bert(runtime, NAME, _LAYERS, _MOST_TOKENS, allows_int8=True)
+        self._model = Bert(runtime, NAME, _LAYERS, SparingUnigram(NAME, _MOST_TOKENS), allows_int8=True)
         self.encode = lru_cache(maxsize=64)(lambda text: next(self.encode_all([text]))[1])
         """The `TokenStates` of one text."""
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.models.encoders.bert import Bert
+from ref_memory_ros.models.encoders.token_table import load_tokenizer
 from ref_memory_ros.models.engines.runtime import Runtime
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
@@ -20,7 +21,7 @@ class Sentences:
     name = NAME
 
     def __init__(self, runtime: Runtime) -> None:
-        self._model = Bert(runtime, NAME, (_LAST_LAYER,), _MOST_TOKENS)
+        self._model = Bert(runtime, NAME, (_LAST_LAYER,), load_tokenizer(NAME, _MOST_TOKENS))
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Embed one or more texts as a unit vector a row. Each is cut off at 128 tokens."""

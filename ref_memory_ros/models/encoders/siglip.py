@@ -53,14 +53,14 @@ class CaptionTokens:
     """Turns texts into the input of the text tower, which was trained on lower case."""
 
     def __init__(self) -> None:
-        self._tokenizer, weights = load_tokenizer(NAME, POSITIONS), hub_file(NAME, WEIGHTS)
+        self._tokenize, weights = load_tokenizer(NAME, POSITIONS), hub_file(NAME, WEIGHTS)
         self._words = TokenTable(weights, "text_model.embeddings.token_embedding.weight")
         places = TokenTable(weights, "text_model.embeddings.position_embedding.weight")
         self._places, self._blank = places.rows(range(POSITIONS)), self._words.rows([0])
 
     def ids(self, text: str) -> list[int]:
         """The tokens of a text and its end mark, cut off at 64."""
-        return list(self._tokenizer.encode(text.lower()).ids)
+        return self._tokenize(text.lower())[0]
 
     def rows(self, ids: Sequence[int]) -> Floats:
         """The embedding of each of the 64 positions, which are blank after the tokens `ids`."""
@@ -81,12 +81,13 @@ class SiglipTexts:
 
     def __init__(self, runtime: Runtime) -> None:
         self._tokens, whole = CaptionTokens(), Padding.whole()
-        self._paddings = {POSITIONS: whole} | (load_paddings() if runtime.int8 else {})
+        short = load_paddings() if runtime.int8 else {}
+        self._paddings = short | {POSITIONS: whole}
         examples = [np.zeros((1, POSITIONS, siglip.WIDTH), np.float32), whole.mixes, whole.offsets]
         graph = GraphSpec(siglip.texts, hub_file(NAME, WEIGHTS), "siglip")
         usual = [
             ((1, len(each.positions), siglip.WIDTH), each.mixes.shape, each.offsets.shape)
-            for each in self._paddings.values()
+            for each in short.values()
         ]
         build, free = library_module("TextTower"), [(0, 1), (1, 2)]
         spec = NetworkSpec("siglip-texts", hub_version(NAME), build, examples, free, graph, usual)

@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     import torch
 
+Shapes = tuple[tuple[int, ...], ...]
+"""The shape of each input of a network. -1 is any size."""
+
 
 @dataclass(frozen=True, eq=False)
 class GraphSpec:
@@ -50,10 +53,23 @@ class NetworkSpec:
     examples: Sequence[NDArray[Any]]
     free_axes: Sequence[tuple[int, int]]
     graph: GraphSpec | None = None
-    usual_shapes: Sequence[tuple[tuple[int, ...], ...]] = ()
+    usual_shapes: Sequence[Shapes] = ()
     allows_bfloat16: bool = True
+
+    @property
+    def general_shapes(self) -> Shapes:
+        """The shapes of the examples, with -1 along the free axes."""
+        return tuple(
+            tuple(-1 if (at, axis) in self.free_axes else size for axis, size in enumerate(each.shape))
+            for at, each in enumerate(self.examples)
+        )
+
+    @property
+    def shapes(self) -> list[Shapes]:
+        """All that OpenVINO compiles a copy for, the general ones first."""
+        return [self.general_shapes, *self.usual_shapes]
 
 
 def library_module(name: str, *arguments: object) -> "Callable[[], torch.nn.Module]":
-    """A `build` that makes the class `name` of `library_modules.py`, and imports torch only then."""
+    """A `build` that calls `name` in `library_modules.py`, and imports torch only then."""
     return lambda: getattr(import_module("ref_memory_ros.models.library_modules"), name)(*arguments)

@@ -5,6 +5,7 @@ import importlib.util
 import logging
 import os
 import platform
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -97,7 +98,8 @@ def _choose(device: str, precision: str, engine: str, threads: int) -> Runtime:
     is_auto = device == "cpu" and precision == "auto"
     is_x86 = platform.machine() == "x86_64"
     int8 = precision == "int8" or (is_auto and engine == "openvino" and is_x86)
-    is_bfloat16 = precision == "bfloat16" or (is_auto and _has_bfloat16())
+    # Emulated, bfloat16 is slower than float32.
+    is_bfloat16 = precision == "bfloat16" or (is_auto and "avx512_bf16" in instruction_sets())
     threads = threads or int(os.environ.get("OMP_NUM_THREADS") or len(os.sched_getaffinity(0)))
     runtime = Runtime(device, "bfloat16" if is_bfloat16 else "float32", int8, engine, threads)
     log.info("Models run on %s%s.", runtime, f" ({reason})" if reason else "")
@@ -130,7 +132,8 @@ def _gpu_count() -> int:
     return torch.cuda.device_count() if torch.cuda.is_available() else 0
 
 
-def _has_bfloat16() -> bool:
-    """Emulated, it is slower than float32."""
-    is_held = os.environ.get("ONEDNN_MAX_CPU_ISA") == AVX2_ONLY["ONEDNN_MAX_CPU_ISA"]
-    return not is_held and "avx512_bf16" in Path("/proc/cpuinfo").read_text().split()
+def instruction_sets() -> set[str]:
+    """The CPU's vector instructions that libraries may use, as Linux names them."""
+    if os.environ.get("ONEDNN_MAX_CPU_ISA") == AVX2_ONLY["ONEDNN_MAX_CPU_ISA"]:
+        return {"avx", "avx2"}
+    return set(re.findall(r"\b(?:avx|amx|sve)\w*", Path("/proc/cpuinfo").read_text()))

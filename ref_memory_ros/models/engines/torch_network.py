@@ -28,8 +28,8 @@ class TorchNetwork:
         return [each.float().cpu().numpy() for each in outputs]
 
 
-def traced(spec: NetworkSpec, shapes: list[list[int]]) -> Any:
-    """The OpenVINO model of a spec's module, for inputs of these `shapes`. -1 is any size."""
+def traced(spec: NetworkSpec) -> Any:
+    """The OpenVINO model of a spec's module."""
     import openvino
 
     assert spec.build
@@ -37,4 +37,4 @@ def traced(spec: NetworkSpec, shapes: list[list[int]]) -> Any:
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # The tracer warns of every `if` in a model.
         trace = torch.jit.trace(module, examples, check_trace=False)
-        return openvino.convert_model(trace, example_input=examples, input=shapes)
+        return openvino.convert_model(trace, example_input=examples, input=[*map(list, spec.general_shapes)])

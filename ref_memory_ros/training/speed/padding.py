@@ -12,7 +12,7 @@ from ref_memory_ros.models.encoders.siglip import CaptionTokens
 from ref_memory_ros.models.graphs.siglip import HEADS
 from ref_memory_ros.models.library_modules import TextTower
 
-WORKED_OUT = {4: 16, 6: 22, 9: 32}
+WORKED_OUT = {4: 13, 9: 28}
 """For texts of up to so many tokens, the end mark among them, how many positions are worked out."""
 _WEIGHED_EVERY, _RIDGE = 6, 1e-2
 
