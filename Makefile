@@ -38,25 +38,28 @@ test: libraries .venv/test-models
 test-quick: libraries .venv/test-models
 	$(PYTEST) -m "quick or not slow" $(ARGS)
 
-lint: .venv/installed
+lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
 # The tests have no network. These two sources say which models there are to fetch.
-.venv/test-models: .venv/installed ref_memory_ros/models/revisions.py ref_memory_ros/cli/offline.py
+.venv/test-models: .venv/dev ref_memory_ros/models/revisions.py ref_memory_ros/cli/offline.py
 	$(BIN)/ref-memory download --detector detr --speech --benchmarks
 	touch $@
 
 # `pip install -e` would hide the generated messages. The .pth file has its effect: .venv runs the
 # checkout's Python, and finds the messages in the install.
-.venv/installed: $(BUILD_INPUTS)
+# The tests also need torch, which is larger than all the rest.
+.venv/installed: EXTRA := demo
+.venv/dev: EXTRA := dev
+.venv/installed .venv/dev: $(BUILD_INPUTS)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	rm -rf build .venv/lib/*/site-packages/checkout.pth
-	$(BIN)/pip install ".[dev]"
+	$(BIN)/pip install ".[$(EXTRA)]"
 	rm -rf build *.egg-info
 	site=$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])'); \
 	echo "import sys; sys.path.insert(sys.path.index('$$site'), '$(CURDIR)')" \
 		> "$$site/checkout.pth"
-	touch $@
+	touch .venv/installed $@

@@ -21,21 +21,21 @@ def test_the_messages_and_the_library_import_side_by_side(tmp_path):
     )
 
 
-def test_a_plain_install_brings_no_ros_and_asks_for_no_particular_torch():
+def test_a_plain_install_brings_no_ros_and_no_torch():
     tomllib = pytest.importorskip("tomllib", reason="it came with Python 3.11")
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     plain = {each.name: str(each.specifier) for each in map(Requirement, listed)}
     assert not [name for name in plain if name.startswith("ros-")]
-    assert plain["torch"] == plain["torchvision"] == ""
+    assert not plain.keys() & {"torch", "transformers", "timm", "sentence-transformers"}
 
 
 def test_a_node_whose_libraries_are_missing_names_the_interpreter():
     pytest.importorskip("rclpy", reason="ROS is not installed")
-    code = "import sys; sys.modules['torch'] = None\n"
+    code = "import sys; sys.modules['cv2'] = None\n"
     code += "import ref_memory_ros.ros.bringup.main as m; m.run_node('perception')"
     ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert ended.returncode == 1
-    assert f"{sys.executable} cannot import 'torch'" in ended.stderr
+    assert f"{sys.executable} cannot import 'cv2'" in ended.stderr
     assert "Traceback" not in ended.stderr
 
 

@@ -80,7 +80,7 @@ class ModelSet(Protocol):
         """The encoder that tells what a photo shows."""
 
     def crops(self) -> PictureEncoder:
-        """The encoder for the things that a camera sees, in the same space. It may be `pictures`."""
+        """The encoder for the things that a camera sees, in the space of `pictures`."""
 
     def instances(self) -> InstanceEncoder:
         """The encoder that tells individual things apart, where `pictures` tells what they are."""

@@ -48,6 +48,7 @@ _MAY_HIDE_A_NAME = (
 )
 _SOUND_NOTE = re.compile(r"\[[^\]]{4,}\]")
 _LETTER = r"(?![\x00-\u024f])\w"
+_LABEL = re.compile(r"#(\d{1,9})\b")
 _OTHER_SCRIPT = re.compile(rf"[\x00-\u024f]{{6,}} ((?:{_LETTER})+(?: (?:{_LETTER})+)*)")
 _OWNER = re.compile(r"^(?:the|my|\w+'s) ")
 
@@ -74,7 +75,8 @@ class CommandParser:
             return Intent("stop", language=language)
         if len(text) > LONGEST_REQUEST or not words(text):
             return Intent("chat", refusal="too_long" if words(text) else "")
-        intent = self._with_other_script(text) or self._read(text)
+        names = list(names)
+        intent = self._with_number(text, names) or self._with_other_script(text) or self._read(text)
         if intent.kind == "correct" and intent.destination:
             # To fetch the thing of "no, put the can on the box" would do half of it.
             places = self._read(without_lead(text) or text).kind == "place"
@@ -89,6 +91,13 @@ class CommandParser:
         """The code of the likeliest language of some words."""
         chances = self._tagger.tag(text).of_text("language")
         return max(chances, key=chances.__getitem__)
+
+    def _with_number(self, text: str, names: Iterable[str]) -> Intent | None:
+        """The reading of a sentence with "#2", as pictures label a thing, if that is its ID."""
+        if not (found := _LABEL.search(text)) or any(found[1] in words(each) for each in names):
+            return None
+        intent = self._read(text.replace(found[0], f"number {found[1]}"))
+        return intent if intent.object_id == int(found[1]) and intent.kind != "teach" else None
 
     def _with_other_script(self, text: str) -> Intent | None:
         """The reading of a sentence in Latin letters that goes on to a name in others."""

@@ -26,7 +26,7 @@ def default_cache() -> Path:
 
 
 def release_freed_memory() -> None:
-    """Loading a model leaves hundreds of MB of freed scraps, which glibc keeps unless it is told."""
+    """Loading a model leaves hundreds of MB of freed scraps, which glibc keeps until told."""
     getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
 

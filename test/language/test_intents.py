@@ -325,3 +325,13 @@ def test_a_mistyped_not_still_forbids(session, slip):
 def test_a_name_in_another_script_is_taught_whole(session, name):
     intent = session.read(f"call the blue box {name}")
     assert (intent.kind, intent.mention, intent.name) == ("teach", "the blue box", name)
+
+
+@pytest.mark.parametrize("text", ["no, #2", "pick up #2"])
+def test_a_thing_can_be_called_by_its_label_in_the_picture(reader, text):
+    assert reader.read(text).object_id == 2
+
+
+def test_a_number_sign_in_a_name_stays_in_the_name(reader):
+    assert reader.read("call it sample #2").name == "sample #2"
+    assert reader.read("pick up sample #2", ["sample #2"]).mention == "sample #2"

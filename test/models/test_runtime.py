@@ -11,20 +11,31 @@ from sentence_transformers import SentenceTransformer
 
 from ref_memory_ros.core.errors import ModelError
 from ref_memory_ros.core.settings.session import Settings
-from ref_memory_ros.models.encoders import sentences, siglip
+from ref_memory_ros.core.types import Frame
+from ref_memory_ros.models.encoders import multilingual, siglip
+from ref_memory_ros.models.encoders.dino import Dino
+from ref_memory_ros.models.encoders.sentences import Sentences
+from ref_memory_ros.models.encoders.token_table import SparingUnigram, load_tokenizer
 from ref_memory_ros.models.engines import runtime
 from ref_memory_ros.models.engines.network import load_network
 from ref_memory_ros.models.engines.network_spec import NetworkSpec
+from ref_memory_ros.models.engines.runtime import choose_runtime
 from ref_memory_ros.models.hub import from_hub
 from ref_memory_ros.models.loader import Models
-from ref_memory_ros.models.segmenter.sam import Sam
+from ref_memory_ros.models.segmenter.networks import SegmenterNetworks
 from ref_memory_ros.session import Session
 
 pytestmark = [pytest.mark.slow, pytest.mark.uncached]
 
 PICTURES = [skimage.data.coffee(), skimage.data.chelsea()[100:160, 120:200]]
-TEXTS = ["mug", "My Tea Mug", "the striped 杯子, second from the left " * 12]
+TEXTS = [
+    "mug",
+    "My Tea Mug",
+    "the can with a torn blue label",
+    "the striped 杯子, second from the left " * 12,
+]
 choose = runtime._choose.__wrapped__
+PLAIN = choose("cpu", "float32", "torch", 0)
 
 
 def cosines(ours, theirs):
@@ -42,22 +53,45 @@ def test_the_default_runtime_embeds_as_the_models_own_libraries_do():
     )
     pictures = plain.vision_model(**processor(images=PICTURES, return_tensors="pt")).pooler_output
     captions = plain.text_model(torch.tensor(tokens["input_ids"])).pooler_output
-    meanings = from_hub(SentenceTransformer, sentences.NAME, device="cpu").encode(TEXTS)
-    ours, eager = (
-        np.array([each.instances().embed_cut_out(rgb, np.ones(rgb.shape[:2])) for rgb in PICTURES])
-        for each in (models, Models(Settings(engine="torch", precision="float32")))
-    )
     assert cosines(models.pictures().embed(PICTURES), pictures).min() > 0.99
-    assert cosines(models.captions().embed(TEXTS), captions).min() > 0.99
-    assert cosines(models.sentences().embed(TEXTS), meanings).min() > 0.99
+    assert cosines(models.crops().embed(PICTURES), pictures).min() > 0.95
+    assert cosines(models.captions().embed(TEXTS), captions).min() > 0.96
+    assert cosines(siglip.SiglipTexts(PLAIN).embed(TEXTS[:2]), captions[:2]).min() > 0.9999
+    for encoder in (models.sentences(), models.multilingual()):
+        library = from_hub(SentenceTransformer, encoder.name, device="cpu")
+        meanings = library.encode([text.lower() for text in TEXTS])
+        assert cosines(encoder.embed(TEXTS), meanings).min() > 0.99
+    assert cosines(Sentences(PLAIN).embed(TEXTS), models.sentences().embed(TEXTS)).min() > 0.99
+    ours, eager = (
+        np.array([each.embed_cut_out(rgb, np.ones(rgb.shape[:2])) for rgb in PICTURES])
+        for each in (models.instances(), Dino(PLAIN))
+    )
     assert cosines(ours / np.sqrt(2), eager).min() > 0.98
 
 
-def test_sam_outlines_through_openvino_as_through_torch():
-    rgb, points = skimage.data.coffee(), np.array([[0.5, 0.3], [0.6, 0.7]])
-    sams = (Sam(choose("cpu", "float32", engine, 0)) for engine in ("openvino", "torch"))
-    ours, plain = (sam.at_points(sam.encode(rgb), points) for sam in sams)
-    assert np.abs(ours.logits - plain.logits).mean() < 0.02 * np.abs(plain.logits).mean()
+def test_the_segmenters_networks_answer_through_openvino_as_through_torch():
+    frame, boxes = Frame(skimage.data.coffee()), np.array([[0.3, 0.1, 0.7, 0.7]])
+    ours, plain = SegmenterNetworks(choose_runtime(Settings())), SegmenterNetworks(PLAIN)
+    encoding, meaning = (
+        plain.backbones.sam.encode(frame.rgb),
+        plain.backbones.dino.encode(frame.rgb),
+    )
+
+    def answers(networks):
+        sam = networks.backbones.sam
+        outlines = sam.in_boxes(encoding, boxes), sam.at_points(encoding, boxes[:, 2:])
+        parts = *outlines, networks.votes(frame, encoding, meaning), sam.encode(frame.rgb)
+        return [array for each in parts for array in vars(each).values()]
+
+    for own, theirs in zip(answers(ours), answers(plain), strict=True):
+        assert np.abs(own - theirs).mean() < 0.03 * np.abs(theirs).mean()
+
+
+def test_the_sparing_tokenizer_splits_texts_as_the_librarys_does():
+    ours, library = (each(multilingual.NAME, 256) for each in (SparingUnigram, load_tokenizer))
+    for text in [*TEXTS, "", " ", "gib mir die grüne tasse!", "a\u0378b ﬁ x²", "дай чашку " * 200]:
+        (ids, tokens), (true_ids, true_tokens) = ours(text), library(text)
+        assert (ids, tokens.offsets) == (true_ids, true_tokens.offsets)
 
 
 def test_a_network_is_converted_once_and_again_for_other_weights(tmp_path, monkeypatch):
@@ -69,7 +103,7 @@ def test_a_network_is_converted_once_and_again_for_other_weights(tmp_path, monke
             built.append(torch.nn.Linear(128, 16))
             return built[-1]
 
-        spec = NetworkSpec("layer", version, build, [rows[:1]], [0])
+        spec = NetworkSpec("layer", version, build, [rows[:1]], [(0, 0)])
         return load_network(spec, choose("cpu", "float32", "openvino", 0))(rows)[0]
 
     first = run("one")
@@ -92,14 +126,21 @@ def test_a_network_that_bfloat16_would_spoil_runs_in_float32():
 @pytest.mark.parametrize(
     ("features", "chosen"),
     [
-        ({"avx2"}, "float32"),
-        ({"avx2", "avx_vnni"}, "int8 and float32"),
+        ({"avx2"}, "int8 and float32"),
         ({"avx512_vnni", "avx512_bf16"}, "int8 and bfloat16"),
     ],
 )
 def test_precision_follows_what_the_cpu_supports(monkeypatch, features, chosen):
-    monkeypatch.setattr(runtime, "_cpu_features", lambda: features)
+    monkeypatch.setattr(runtime, "instruction_sets", lambda: features)
+    monkeypatch.setattr("platform.machine", lambda: "x86_64")
     assert str(choose("cpu", "auto", "auto", 0)) == f"cpu through openvino in {chosen}"
+
+
+def test_held_to_avx2_no_cpu_runs_in_bfloat16(monkeypatch):
+    for name, value in runtime.AVX2_ONLY.items():
+        monkeypatch.setenv(name, value)
+    assert runtime.instruction_sets() == {"avx", "avx2"}
+    assert choose("cpu", "auto", "auto", 0).precision == "float32"
 
 
 def test_int8_through_torch_is_refused():
@@ -118,21 +159,33 @@ def test_without_a_gpu_auto_says_cpu_and_cuda_fails_clearly(caplog):
 
 OFFLINE = """
 import sys
+class NoTorch:
+    def find_spec(self, name, *_):
+        if name in ("torch", "transformers"):
+            raise ModuleNotFoundError(f"No module named '{name}'", name=name)
+sys.meta_path.insert(0, NoTorch())
 asked = []
 sys.addaudithook(
     lambda event, details: event in ("socket.connect", "socket.getaddrinfo", "socket.sendto")
     and asked.append(details)
 )
 import skimage.data
+from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.session import Session
 with Session.open(None) as session:
     session.observe(skimage.data.coffee())
     assert session.ground("the spoon").ranking
+    assert Conversation(session).respond("pass me the cup").answer
     assert session.ground_all("pass me the cup")
 assert not asked, asked
+try:
+    Session.open(None, detector="detr").observe(skimage.data.coffee())
+except Exception as error:
+    print(type(error).__name__, error)
 """
 
 
-def test_with_the_models_cached_nothing_asks_for_the_network():
+def test_with_the_models_cached_nothing_asks_for_the_network_or_for_torch():
     done = subprocess.run([sys.executable, "-c", OFFLINE], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    assert "ModelError" in done.stdout and "pip install torch torchvision" in done.stdout

@@ -36,8 +36,8 @@ ROOT = Path(__file__).parents[2]
 NOT_OURS = ("rcl_interfaces", "type_description_interfaces", "lifecycle_msgs", "tf2_msgs")
 METHODS = {
     Session: "open close observe add_missed add_object recognise ground ground_all hear correct "
-    "deny name unname undo expressions names forget merge reset",
-    Conversation: "__init__ respond correct click stop",
+    "deny name unname undo expressions names written_names forget merge reset",
+    Conversation: "__init__ respond correct click stop note_held note_placed",
 }
 FIELDS = {
     Session: "in_view",
@@ -47,7 +47,7 @@ FIELDS = {
     Sighting: "time_s box center_m",
     Reference: "span answer object_ids",
     Expression: "text speaker origin time_s",
-    Reply: "say intent answer object_id corrected target halts",
+    Reply: "say intent answer object_id corrected target halts moves places relation point_m",
     Intent: "kind mention",
 }
 IN_THE_RELEASED_DOCS = [

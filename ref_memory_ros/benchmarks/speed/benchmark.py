@@ -1,4 +1,4 @@
-"""The CPU time of a new table, of one more thing and of a command, ours and the baseline's in turn."""
+"""The CPU time of a new table, of one more thing and of a command, beside the baseline's."""
 
 import time
 from collections import defaultdict

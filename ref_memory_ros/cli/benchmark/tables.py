@@ -34,7 +34,7 @@ def command(
     data, settings = data.expanduser(), parse_settings(Settings, given_settings(assignments))
     tables = read_tables(data)
     visit, models = Visit(tables, seed), Models(settings)
-    for load in (models.segmenter, models.detector, models.pictures, models.instances):
+    for load in (models.segmenter, models.detector, models.crops, models.instances):
         load()  # Loading is no part of a table's cost.
 
     def frame_of(table: LabelledFrame) -> Frame:

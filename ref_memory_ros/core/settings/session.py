@@ -21,8 +21,9 @@ class RuntimeSettings(SettingsGroup):
     )
     precision: Literal["auto", "float32", "bfloat16", "int8"] = Field(
         "auto",
-        description="`auto` takes int8 for SigLIP2's text tower and DINOv2, and bfloat16 for the "
-        "rest, each if the CPU has instructions for it. With `int8` the rest run in float32.",
+        description="With `int8`, the models that lose little by it run in int8 and on fewer "
+        "tokens, and the rest in float32. `auto` does that on an x86 CPU, with bfloat16 for the "
+        "rest if the CPU has it. The other two work everything out.",
     )
     engine: Literal["auto", "openvino", "torch"] = Field(
         "auto", description="`auto` takes OpenVINO on the CPU and torch on CUDA."

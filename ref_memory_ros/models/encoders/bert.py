@@ -77,7 +77,9 @@ class Bert:
             for batch in (indices[at : at + size] for at in range(0, len(indices), size)):
                 rows = np.array([self._words.rows(encodings[index][0]) for index in batch])
                 states = self._forward(rows + self._places[:length])
-                yield from ((at, encodings[at][1], own) for at, own in zip(batch, states, strict=True))
+                yield from (
+                    (at, encodings[at][1], own) for at, own in zip(batch, states, strict=True)
+                )
 
     def _forward(self, rows: Floats) -> Floats:
         count, length, _ = rows.shape

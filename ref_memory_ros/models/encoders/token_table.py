@@ -30,20 +30,25 @@ def load_tokenizer(name: str, most_tokens: int) -> Tokenize:
 class SparingUnigram:
     """A `Tokenize` like that of `load_tokenizer`, for a model with a unigram vocabulary.
 
-    The library's index of 250,000 pieces takes 280 MB. So each text is given to a tokenizer that has
+    The library's index of 250,000 pieces takes 280 MB. So each text goes to a tokenizer that has
     only the pieces which occur in it, and which therefore splits it in the same way.
     """
 
     def __init__(self, name: str, most_tokens: int) -> None:
         layout = json.loads(hub_file(name, "tokenizer.json").read_bytes())
-        vocabulary, layout["model"]["vocab"] = layout["model"]["vocab"], layout["model"]["vocab"][:_MARKS]
+        vocabulary, layout["model"]["vocab"] = (
+            layout["model"]["vocab"],
+            layout["model"]["vocab"][:_MARKS],
+        )
         self._scores = np.array([score for _, score in vocabulary])
         self._longest = max(len(piece) for piece, _ in vocabulary)
         hashes = np.array([hash(piece) for piece, _ in vocabulary])
         self._ids, self._hashes = np.argsort(hashes), np.sort(hashes)
         # The least score sets that of an unknown character.
         self._always = {vocabulary[at][0]: at for at in (*range(_MARKS), self._scores.argmin())}
-        self._tokenizer = Tokenizer.from_str(json.dumps(layout | {"added_tokens": [], "padding": None}))
+        self._tokenizer = Tokenizer.from_str(
+            json.dumps(layout | {"added_tokens": [], "padding": None})
+        )
         self._tokenizer.enable_truncation(most_tokens)
         self._lock = threading.Lock()
 

@@ -60,7 +60,9 @@ class NetworkSpec:
     def general_shapes(self) -> Shapes:
         """The shapes of the examples, with -1 along the free axes."""
         return tuple(
-            tuple(-1 if (at, axis) in self.free_axes else size for axis, size in enumerate(each.shape))
+            tuple(
+                -1 if (at, axis) in self.free_axes else size for axis, size in enumerate(each.shape)
+            )
             for at, each in enumerate(self.examples)
         )
 

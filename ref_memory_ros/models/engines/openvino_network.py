@@ -56,7 +56,8 @@ class OpenVinoNetwork:
         else:
             folder = _compiled(spec, int8, options)
             self._copies = {
-                shapes: _Copy.load(folder / f"{at}.blob", options) for at, shapes in enumerate(spec.shapes)
+                shapes: _Copy.load(folder / f"{at}.blob", options)
+                for at, shapes in enumerate(spec.shapes)
             }
         self._general = next(iter(self._copies.values()))
         release_freed_memory()
@@ -134,7 +135,9 @@ def _drawn(spec: NetworkSpec, int8: bool, probed: list[str] | None = None) -> op
     return openvino.Model(outputs, inputs)
 
 
-def _save(model: openvino.Model, shapes: list[Shapes], options: dict[str, Any], folder: Path) -> None:
+def _save(
+    model: openvino.Model, shapes: list[Shapes], options: dict[str, Any], folder: Path
+) -> None:
     """Write the folder by renaming, so that it is whole or absent if this process is killed."""
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         (made := Path(scratch, "made")).mkdir()

@@ -37,4 +37,6 @@ def traced(spec: NetworkSpec) -> Any:
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # The tracer warns of every `if` in a model.
         trace = torch.jit.trace(module, examples, check_trace=False)
-        return openvino.convert_model(trace, example_input=examples, input=[*map(list, spec.general_shapes)])
+        return openvino.convert_model(
+            trace, example_input=examples, input=[*map(list, spec.general_shapes)]
+        )

@@ -13,7 +13,7 @@ Size = tuple[int, int]
 
 
 def stretched(places: Floats, rows: int, columns: int) -> Floats:
-    """A grid of position embeddings, with the channels last, brought bicubically to another size."""
+    """A grid of position embeddings, with the channels last, resized bicubically."""
     planes = np.moveaxis(places, -1, 0)
     return np.stack(
         [cv2.resize(each, (columns, rows), interpolation=cv2.INTER_CUBIC) for each in planes], -1

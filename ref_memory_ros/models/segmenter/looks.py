@@ -12,14 +12,14 @@ from ref_memory_ros.models.segmenter.patching import Patch, changed_pixels, smal
 from ref_memory_ros.models.segmenter.sam import Encoding, Outlines
 
 _REFINED_AFTER_S = 10.0
-"""A picture that has been still for this long is encoded whole, for what was too slight to notice."""
+"""A picture that is still for this long is encoded whole, for what was too slight to notice."""
 _MOST_PATCHES = 8
 _SAME_BOX_IOU = 0.9
 
 
 @dataclass(frozen=True, eq=False)
 class _Maps:
-    """The backbones' maps, with the small picture that they are of and the time of its last change."""
+    """The backbones' maps, with a small copy of their picture and the time when they were made."""
 
     small: Picture
     shape: tuple[int, ...]

@@ -104,7 +104,7 @@ class Patcher:
     def renewed(
         self, rgb: Picture, patch: Patch, encoding: sam.Encoding, meaning: Floats
     ) -> tuple[sam.Encoding, Floats]:
-        """SAM's and DINOv2's maps for `rgb`, from those of a picture that differs only in `patch`."""
+        """Both backbones' maps for `rgb`, from those of a picture that differs only in `patch`."""
         maps = self._sam(_cut(sam.pixels_of(rgb), patch), *patch.cells(encoding.fine.shape))
         rows, columns = patch.cells(meaning.shape)
         (tokens,) = self._dino(_cut(dino.map_pixels(rgb), patch), rows, columns)

@@ -54,6 +54,8 @@ def missing_module(error: ImportError) -> str:
             f"{sys.executable} cannot import '{error.name}', which an arm needs to plan its paths. "
             "Install the 'arm' extra, or leave the arm off."
         )
+    if (error.name or "").partition(".")[0] in ("timm", "torch", "torchvision", "transformers"):
+        return f"{sys.executable} cannot import '{error.name}'. Install the 'torch' extra."
     if (error.name or "").endswith("_msgs"):
         return (
             f"{sys.executable} cannot import '{error.name}'. Source ROS and run `rosdep install` "
@@ -87,7 +89,7 @@ def run_node(name: str) -> NoReturn:
         traceback.print_exc()
         status = os.EX_SOFTWARE
     sys.stdout.flush()
-    # A thread may be inside a model, and torch aborts if the interpreter is torn down under it.
+    # A thread may be inside a model, which aborts if the interpreter is torn down under it.
     os._exit(status)
 
 

@@ -12,7 +12,10 @@ def phrases(expressions: Sequence[str], seed: int) -> list[str]:
     """People's `expressions`, shuffled, with everyday things in colours as every third."""
     dice = random.Random(seed)
     things = [
-        f"{dice.choice(_OPENINGS)}{dice.choice(COLOURS) * (dice.random() < 0.6)} {dice.choice(NOUNS)}"
+        dice.choice(_OPENINGS)
+        + dice.choice(COLOURS) * (dice.random() < 0.6)
+        + " "
+        + dice.choice(NOUNS)
         for _ in range(len(expressions) // 2)
     ]
     mixed = [" ".join(each.split()) for each in (*expressions, *things)]
