@@ -29,19 +29,14 @@ def gelu(rows: Floats) -> Floats:
 
 def two_way_lstm(tensors: Tensors, name: str, rows: Floats) -> Floats:
     """What one layer of a bidirectional `torch.nn.LSTM` gives for one sequence of rows."""
-    forward, backward = (
-        _lstm(*(tensors[f"{name}.{each}_l0{way}"] for each in _LSTM_WEIGHTS), rows[::step])[::step]
-        for way, step in (("", 1), ("_reverse", -1))
+    backward = _lstm(tensors, f"{name}.{{}}_l0_reverse", rows[::-1])[::-1]
+    return np.hstack([_lstm(tensors, f"{name}.{{}}_l0", rows), backward])
+
+
+def _lstm(tensors: Tensors, pattern: str, rows: Floats) -> Floats:
+    of_input, of_state, bias, more_bias = (
+        tensors[pattern.format(each)] for each in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
     )
-    return np.hstack([forward, backward])
-
-
-_LSTM_WEIGHTS = "weight_ih", "weight_hh", "bias_ih", "bias_hh"
-
-
-def _lstm(
-    of_input: Floats, of_state: Floats, bias: Floats, more_bias: Floats, rows: Floats
-) -> Floats:
     state = cell = np.zeros(of_state.shape[1], np.float32)
     states = []
     for driven in np.ascontiguousarray(rows) @ of_input.T + bias + more_bias:

@@ -20,7 +20,7 @@ def loneliest(boxes: Sequence[Box]) -> Box:
     widened = corners + _RIM_PX * np.repeat([-1, 1], 2)
     overlaps = box_iou_batch(widened, widened).sum(1).round(3)
     areas = np.prod(corners[:, 2:] - corners[:, :2], axis=1)
-    return boxes[np.lexsort([np.abs(areas - np.median(areas)), overlaps])[0]]
+    return boxes[int(np.lexsort([np.abs(areas - np.median(areas)), overlaps])[0])]
 
 
 def without(frame: Frame, box: Box) -> Frame:
@@ -28,7 +28,10 @@ def without(frame: Frame, box: Box) -> Frame:
     hole = np.zeros(frame.rgb.shape[:2], np.uint8)
     hole[window(box)] = 1
     hole = np.asarray(cv2.dilate(hole, np.ones((2 * _RIM_PX + 1,) * 2, np.uint8)))
-    rgb, depth_m = np.asarray(cv2.inpaint(frame.rgb, hole, 3, cv2.INPAINT_NS)), frame.depth_m
+    rgb, depth_m = (
+        np.asarray(cv2.inpaint(frame.rgb, hole, 3, cv2.INPAINT_NS), np.uint8),
+        frame.depth_m,
+    )
     if depth_m is not None:
         unknown = hole | ~(depth_m > 0)
         filled = cv2.inpaint(np.nan_to_num(depth_m), unknown.astype(np.uint8), 3, cv2.INPAINT_NS)

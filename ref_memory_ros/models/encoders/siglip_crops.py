@@ -60,7 +60,10 @@ class SiglipCrops:
         for stage, count in zip(self._stages[1:], KEPT.values(), strict=True):
             states, keys, attended = (each[0] for each in outputs)
             kept, nearest = _representatives(np.hstack(keys), attended, registers, count)
-            sizes, registers = np.bincount(nearest, sizes, count), np.arange(len(registers))
+            sizes, registers = (
+                np.bincount(nearest, sizes, count).astype(float),
+                np.arange(len(registers)),
+            )
             outputs = stage(states[None, kept], np.log(sizes[None], dtype=np.float32))
         return outputs[0]
 

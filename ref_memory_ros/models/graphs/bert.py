@@ -20,7 +20,8 @@ def states(layers: Sequence[int], graph: Graph, rows: Node, bias: Node) -> list[
         asked = graph.linear(
             x, *(f"{at}.attention.self.{each}" for each in ("query", "key", "value"))
         )
-        x = x + graph.linear(attend(*heads(asked, _HEADS, 3), bias), f"{at}.attention.output.dense")
+        queries, keys, values = heads(asked, _HEADS, 3)
+        x = x + graph.linear(attend(queries, keys, values, bias), f"{at}.attention.output.dense")
         x = graph.norm(x, f"{at}.attention.output.LayerNorm", _EPSILON)
         x = x + graph.feed_forward(x, f"{at}.intermediate.dense", "erf", f"{at}.output.dense")
         after.append(graph.norm(x, f"{at}.output.LayerNorm", _EPSILON))

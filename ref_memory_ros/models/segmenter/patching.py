@@ -117,7 +117,7 @@ def _load(
     name: str, model: str, size: tuple[int, int], stride: int, graph: GraphSpec, runtime: Runtime
 ) -> Network:
     sides = size[1] // 2, size[0] // 2
-    examples = [
+    examples: list[np.ndarray] = [
         np.zeros((1, 3, *sides), np.float32),
         *(np.arange(each // stride) for each in sides),
     ]

@@ -45,8 +45,8 @@ def _statistics(tower: TextTower, texts: Sequence[Tensor]) -> tuple[Tensor, Tens
     outputs: list[Tensor] = []
     hooks = [
         each.register_forward_hook(lambda _, __, output: outputs.append(output))
-        for layer in tower.model.encoder.layers
-        for each in (layer.self_attn.k_proj, layer.self_attn.v_proj)
+        for name, each in tower.named_modules()
+        if name.endswith(("k_proj", "v_proj"))
     ]
     total = products = weights = torch.zeros((), dtype=torch.float64)
     for index, rows in enumerate(tqdm(texts, "Texts", leave=False, disable=None)):
@@ -64,7 +64,8 @@ def _statistics(tower: TextTower, texts: Sequence[Tensor]) -> tuple[Tensor, Tens
 
 
 def _by_head(outputs: Sequence[Tensor]) -> Tensor:
-    return torch.cat(list(outputs)).detach().double().unflatten(-1, (HEADS, -1)).transpose(1, 2)
+    rows = torch.cat(list(outputs)).detach().double()
+    return rows.view(len(rows), POSITIONS, HEADS, -1).transpose(1, 2)
 
 
 def _choose(covariances: Tensor, weights: Tensor, needed: Sequence[int], size: int) -> list[int]:
