@@ -10,7 +10,7 @@ from safetensors import safe_open
 from safetensors.numpy import load_file
 
 from ref_memory_ros.core.types import Floats
-from ref_memory_ros.models.engines.int8 import CALIBRATION, int8_linear, suits_int8
+from ref_memory_ros.models.engines.int8 import CALIBRATION, calibrated_layer, layer_after_gelu
 
 Node = Any
 """An OpenVINO node. `+`, `-`, `*` and `/` work on it."""
@@ -46,13 +46,25 @@ class Graph:
         return self._in_layout(rows, lambda x: self._layer(x, names, gain))
 
     def feed_forward(
-        self, rows: Node, first: str, gelu: str, second: str, gain: Floats | float = 1.0
+        self,
+        rows: Node,
+        first: str,
+        gelu: str,
+        second: str,
+        gain: Floats | float = 1.0,
+        is_sparse: bool = True,
     ) -> Node:
-        """Two `linear` layers with a GELU between them, whose form is "erf" or "tanh"."""
-        return self._in_layout(
-            rows,
-            lambda x: self._layer(ops.gelu(self._layer(x, [first], 1.0), gelu), [second], gain),
-        )
+        """Two `linear` layers with a GELU between them, whose form is "erf" or "tanh".
+
+        `gain` is for the second. Unless the GELU's output `is_sparse`, fixed int8 steps suit it.
+        """
+        in_int8 = layer_after_gelu if is_sparse else calibrated_layer
+
+        def both(x: Node) -> Node:
+            wide = ops.gelu(self._layer(x, [first], 1.0), gelu)
+            return self._layer(wide, [second], gain, in_int8)
+
+        return self._in_layout(rows, both)
 
     def exact(self, rows: Node, name: str) -> Node:
         """A linear layer, or a convolution of 1 x 1 on channels last, that never runs in int8."""
@@ -77,16 +89,20 @@ class Graph:
             return ops.squeeze(self._in_layout(ops.unsqueeze(rows, 0), draw), 0)
         return ops.transpose(draw(ops.transpose(rows, [0, 3, 1, 2])), [0, 2, 3, 1])
 
-    def _layer(self, x: Node, names: Sequence[str], gain: Floats | float) -> Node:
+    def _layer(
+        self,
+        x: Node,
+        names: Sequence[str],
+        gain: Floats | float,
+        in_int8: Callable[..., Node] = calibrated_layer,
+    ) -> Node:
         weight, bias = (
             np.concatenate([self[f"{name}.{part}"] for name in names])
             for part in ("weight", "bias")
         )
         weight, bias, key = (weight.T * gain).T, bias * gain, f"{self._model}/{names[0]}"
         if self._calibration is not None:
-            if suits_int8(self._calibration[key]):
-                return int8_linear(x, weight, bias, self._calibration[key])
-            return convolution(x, weight[..., None, None], 1, 0) + constant(bias[:, None, None])
+            return in_int8(x, weight, bias, self._calibration[key])
         rows = reshape(x, -1, weight.shape[1])
         measures = [ops.reduce_mean(each, [0], True) for each in (rows, rows * rows)]
         measures += [reduce(rows, [0], True) for reduce in (ops.reduce_min, ops.reduce_max)]

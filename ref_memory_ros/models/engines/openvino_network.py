@@ -24,7 +24,7 @@ from ref_memory_ros.models.hub import default_cache, release_freed_memory
 
 log = logging.getLogger(__name__)
 # Raise it when the graph or the module of a NetworkSpec changes, so that old ones are not used.
-_REVISION = 3
+_REVISION = 4
 _core = cache(openvino.Core)
 
 

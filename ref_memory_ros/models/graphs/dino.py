@@ -35,5 +35,7 @@ def tokens(graph: Graph, pixels: Node, *window: Node, whole: Size | None = None)
         gains = [graph[f"{at}.layer_scale{each}.lambda1"] for each in (1, 2)]
         x = x + graph.linear(seen, f"{at}.attention.output.dense", gain=gains[0])
         normed = graph.norm(x, f"{at}.norm2")
-        x = x + graph.feed_forward(normed, f"{at}.mlp.fc1", "erf", f"{at}.mlp.fc2", gains[1])
+        x = x + graph.feed_forward(
+            normed, f"{at}.mlp.fc1", "erf", f"{at}.mlp.fc2", gains[1], is_sparse=False
+        )
     return [graph.norm(x, "layernorm")]
