@@ -30,7 +30,7 @@ def int8(
 
     pictures, phrases, output = read_pictures(photos), _phrases(text, seed), prepared(output)
     pictures = random.Random(seed).sample(pictures, min(count, len(pictures)))
-    save_file(calibrate(pictures, phrases[: 3 * count], choose_runtime(Settings()), seed), output)
+    save_file(calibrate(pictures, phrases[: 3 * count], choose_runtime(Settings())), output)
     typer.echo(f"Wrote {output}")
 
 

@@ -67,10 +67,10 @@ class BertStates(torch.nn.Module):
         self.norm, self.layers = model.embeddings.LayerNorm, model.encoder.layer[: max(layers)]
         self.wanted = layers
 
-    def forward(self, rows: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
         after = [self.norm(rows)]
         for layer in self.layers:
-            after.append(layer(after[-1], bias[None, None, None]))
+            after.append(layer(after[-1]))
         return torch.cat([after[layer] for layer in self.wanted], dim=-1)
 
 

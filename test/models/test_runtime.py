@@ -9,6 +9,7 @@ import torch
 import transformers
 from sentence_transformers import SentenceTransformer
 
+from ref_memory_ros.benchmarks.intents.written_sets import read_utterances
 from ref_memory_ros.core.errors import ModelError
 from ref_memory_ros.core.settings.session import Settings
 from ref_memory_ros.core.types import Frame
@@ -89,7 +90,16 @@ def test_the_segmenters_networks_answer_through_openvino_as_through_torch():
 
 def test_the_sparing_tokenizer_splits_texts_as_the_librarys_does():
     ours, library = (each(multilingual.NAME, 256) for each in (SparingUnigram, load_tokenizer))
-    for text in [*TEXTS, "", " ", "gib mir die grüne tasse!", "a\u0378b ﬁ x²", "дай чашку " * 200]:
+    written = [each.text.lower() for each in read_utterances("languages")]
+    for text in [
+        *written,
+        *TEXTS,
+        "",
+        " ",
+        "gib mir die grüne tasse!",
+        "a\u0378b ﬁ x²",
+        "дай чашку " * 200,
+    ]:
         (ids, tokens), (true_ids, true_tokens) = ours(text), library(text)
         assert (ids, tokens.offsets) == (true_ids, true_tokens.offsets)
 

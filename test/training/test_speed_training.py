@@ -14,7 +14,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.uncached]
 
 
 def test_the_calibration_measures_every_layer_that_runs_in_int8():
-    made = int8.calibrate([skimage.data.coffee()], ["red mug"], choose_runtime(Settings()), 0)
+    made = int8.calibrate([skimage.data.coffee()], ["red mug"], choose_runtime(Settings()))
     shipped = load_file(CALIBRATION)
     assert {k: v.shape for k, v in made.items()} == {k: v.shape for k, v in shipped.items()}
     assert all(

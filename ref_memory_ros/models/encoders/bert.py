@@ -17,32 +17,26 @@ from ref_memory_ros.models.hub import hub_file, hub_version
 from ref_memory_ros.models.revisions import WEIGHTS
 
 HIDDEN, _POSITIONS = 384, 512
-_TOKENS_A_BATCH, _IGNORED = 1024, -1e4
-_USUAL_LENGTHS = 8, 16
-"""One text alone is padded to the next of these."""
+_TOKENS_A_BATCH = 1024
 
 
 class Bert:
     """A MiniLM, up to the last layer that is asked for.
+
+    It never runs in int8, which gains little on a short text and changes how some are read.
 
     Args:
         runtime: Gives the engine, the device and the precision.
         name: The model on the Hugging Face hub.
         layers: The layers whose states are given, end to end. The first is 1.
         tokenize: Its tokenizer, which gives at most 512 tokens.
-        allows_int8: Whether it has been calibrated for int8, under its `name`.
 
     Raises:
         ModelError: The model cannot be loaded.
     """
 
     def __init__(
-        self,
-        runtime: Runtime,
-        name: str,
-        layers: Sequence[int],
-        tokenize: Tokenize,
-        allows_int8: bool = False,
+        self, runtime: Runtime, name: str, layers: Sequence[int], tokenize: Tokenize
     ) -> None:
         self._tokenize, weights = tokenize, hub_file(name, WEIGHTS)
         self._words = TokenTable(weights, "embeddings.word_embeddings.weight")
@@ -52,20 +46,15 @@ class Bert:
         self._places = places + TokenTable(weights, "embeddings.token_type_embeddings.weight").rows(
             [0]
         )
-        graph = GraphSpec(partial(bert.states, layers), weights, name if allows_int8 else "")
-        examples = [np.zeros((1, 5, HIDDEN), np.float32), np.zeros(5, np.float32)]
-        self._lengths = _USUAL_LENGTHS if allows_int8 and runtime.int8 else ()
         spec = NetworkSpec(
             "bert",
-            f"{hub_version(name)} {layers} {graph.calibration}",
+            f"{hub_version(name)} {layers}",
             library_module("BertStates", name, layers),
-            examples,
-            [(0, 0), (0, 1), (1, 0)],
-            graph,
-            [((1, length, HIDDEN), (length,)) for length in self._lengths],
+            [np.zeros((1, 5, HIDDEN), np.float32)],
+            [(0, 0), (0, 1)],
+            GraphSpec(partial(bert.states, layers), weights),
         )
         self._network = load_network(spec, runtime)
-        self._forward(np.zeros((2, 2, HIDDEN), np.float32))  # Or the first long text would wait.
 
     def read(self, texts: Sequence[str]) -> Iterator[tuple[int, Encoding, Floats]]:
         """Each text's index, tokens and their states, in the order that is quickest."""
@@ -76,17 +65,10 @@ class Bert:
             size = _TOKENS_A_BATCH // length
             for batch in (indices[at : at + size] for at in range(0, len(indices), size)):
                 rows = np.array([self._words.rows(encodings[index][0]) for index in batch])
-                states = self._forward(rows + self._places[:length])
+                (states,) = self._network(rows + self._places[:length])
                 yield from (
                     (at, encodings[at][1], own) for at, own in zip(batch, states, strict=True)
                 )
-
-    def _forward(self, rows: Floats) -> Floats:
-        count, length, _ = rows.shape
-        usual = (each for each in self._lengths if count == 1 and each >= length)
-        blanks = min(usual, default=length) - length
-        bias = np.array([0] * length + [_IGNORED] * blanks, np.float32)
-        return self._network(np.pad(rows, ((0, 0), (0, blanks), (0, 0))), bias)[0][:, :length]
 
     def mean_states(self, texts: Sequence[str]) -> Floats:
         """The mean of each text's states in the last layer, as a unit vector a row."""

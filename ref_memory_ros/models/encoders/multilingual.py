@@ -36,9 +36,7 @@ class MultilingualEncoder:
     name = NAME
 
     def __init__(self, runtime: Runtime) -> None:
-        self._model = Bert(
-            runtime, NAME, _LAYERS, SparingUnigram(NAME, _MOST_TOKENS), allows_int8=True
-        )
+        self._model = Bert(runtime, NAME, _LAYERS, SparingUnigram(NAME, _MOST_TOKENS))
         self.encode = lru_cache(maxsize=64)(lambda text: next(self.encode_all([text]))[1])
         """The `TokenStates` of one text."""
 

@@ -42,7 +42,7 @@ class SparingUnigram:
         )
         self._scores = np.array([score for _, score in vocabulary])
         self._longest = max(len(piece) for piece, _ in vocabulary)
-        hashes = np.array([hash(piece) for piece, _ in vocabulary])
+        hashes = np.array([_hash(piece) for piece, _ in vocabulary])
         self._ids, self._hashes = np.argsort(hashes), np.sort(hashes)
         # The least score sets that of an unknown character.
         self._always = {vocabulary[at][0]: at for at in (*range(_MARKS), self._scores.argmin())}
@@ -62,7 +62,7 @@ class SparingUnigram:
             for start in range(len(word))
             for end in range(start + 1, min(start + self._longest, len(word)) + 1)
         ]
-        hashes = np.array([*map(hash, parts)], np.int64)
+        hashes = np.array([*map(_hash, parts)], np.int64)
         rows = np.searchsorted(self._hashes[:-1], hashes)
         found = np.flatnonzero(self._hashes[rows] == hashes)
         pieces = self._always | {parts[at]: self._ids[rows[at]] for at in found}
@@ -71,6 +71,11 @@ class SparingUnigram:
             tokenizer.model = Unigram(list(zip(pieces, self._scores[ids], strict=True)), _MARKS - 1)
             tokens = tokenizer.encode(text)
         return [ids[each] for each in tokens.ids], tokens
+
+
+def _hash(piece: str) -> int:
+    """A string's own hash is that of its bytes in memory, which "na" shares with a Chinese sign."""
+    return hash(piece.encode())
 
 
 class TokenTable:

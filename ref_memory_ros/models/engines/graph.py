@@ -158,9 +158,9 @@ def gathered(weights: Node, values: Node) -> Node:
     return reshape(joined, 0, 0, count.get_length() * width.get_length())
 
 
-def attend(queries: Node, keys: Node, values: Node, bias: Node | None = None) -> Node:
+def attend(queries: Node, keys: Node, values: Node) -> Node:
     """`attention`, and then what it has `gathered`."""
-    return gathered(attention(queries, keys, bias), values)
+    return gathered(attention(queries, keys), values)
 
 
 def _halved(weight: Floats) -> Node:

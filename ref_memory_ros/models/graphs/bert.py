@@ -9,19 +9,15 @@ from ref_memory_ros.models.engines.graph import Graph, Node, attend, heads
 _HEADS, _EPSILON = 12, 1e-12
 
 
-def states(layers: Sequence[int], graph: Graph, rows: Node, bias: Node) -> list[Node]:
-    """The states after each of `layers`, end to end, for texts x tokens x 384 summed embeddings.
-
-    `bias` is added to the attention's logit for each token, so that padding can be ignored.
-    """
+def states(layers: Sequence[int], graph: Graph, rows: Node) -> list[Node]:
+    """The states after each of `layers`, end to end, for texts x tokens x 384 summed embeddings."""
     after = [graph.norm(rows, "embeddings.LayerNorm", _EPSILON)]
     for layer in range(max(layers)):
         at, x = f"encoder.layer.{layer}", after[-1]
         asked = graph.linear(
             x, *(f"{at}.attention.self.{each}" for each in ("query", "key", "value"))
         )
-        queries, keys, values = heads(asked, _HEADS, 3)
-        x = x + graph.linear(attend(queries, keys, values, bias), f"{at}.attention.output.dense")
+        x = x + graph.linear(attend(*heads(asked, _HEADS, 3)), f"{at}.attention.output.dense")
         x = graph.norm(x, f"{at}.attention.output.LayerNorm", _EPSILON)
         x = x + graph.feed_forward(x, f"{at}.intermediate.dense", "erf", f"{at}.output.dense")
         after.append(graph.norm(x, f"{at}.output.LayerNorm", _EPSILON))

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from random import Random
 
 import numpy as np
 from tqdm import tqdm
@@ -11,19 +10,17 @@ from tqdm import tqdm
 from ref_memory_ros.core.types import Floats, Frame, Picture
 from ref_memory_ros.identity import crops
 from ref_memory_ros.models.encoders.dino import Dino
-from ref_memory_ros.models.encoders.multilingual import MultilingualEncoder
 from ref_memory_ros.models.encoders.siglip import SiglipTexts
 from ref_memory_ros.models.encoders.siglip_crops import SiglipCrops
 from ref_memory_ros.models.engines.runtime import Runtime
 from ref_memory_ros.models.segmenter.networks import SegmenterNetworks
 from ref_memory_ros.models.segmenter.sam_segmenter import SamSegmenter
-from ref_memory_ros.training.parser.written import written_examples
 
 _THINGS_A_PICTURE, _SURE = 3, 0.5
 
 
 def calibrate(
-    pictures: Sequence[Picture], phrases: Sequence[str], runtime: Runtime, seed: int
+    pictures: Sequence[Picture], phrases: Sequence[str], runtime: Runtime
 ) -> dict[str, Floats]:
     """The contents of `int8.CALIBRATION`, by layer.
 
@@ -31,7 +28,6 @@ def calibrate(
         pictures: Photos of things on tables.
         phrases: Descriptions of things.
         runtime: Gives the threads.
-        seed: Chooses as many of the parser's written sentences as there are phrases.
     """
     moments: dict[str, list[Floats]] = defaultdict(list)
     exact = replace(runtime, device_name="cpu", engine="openvino", precision="float32", int8=False)
@@ -47,12 +43,6 @@ def calibrate(
             contexts.embed([crops.in_context(rgb, thing.box)])
             instances.embed_cut_out(*crops.cut_out(rgb, thing.mask))
     SiglipTexts(recording).embed(phrases)
-    utterances = Random(seed).sample(
-        [each.text for each in written_examples(0, seed)], len(phrases)
-    )
-    encoder = MultilingualEncoder(recording)
-    for text in (*phrases, *utterances):
-        encoder.embed([text])
     return {name: _summary(np.array(each)) for name, each in moments.items()}
 
 
