@@ -20,14 +20,14 @@ from ref_memory_ros.models.graphs.siglip import PATCH, WIDTH, picture_stage
 from ref_memory_ros.models.hub import hub_file, hub_version
 from ref_memory_ros.models.revisions import WEIGHTS
 
-KEPT = {3: 140, 6: 100}
+KEPT = {4: 160, 7: 124}
 """How many tokens are kept after the attention of these layers."""
 _REGISTERS = np.array([55, 1, 13, 153, 41, 28, 167])
 """The patches in which the tower keeps notes on the whole picture, whatever they show."""
 
 
 class SiglipCrops:
-    """A `PictureEncoder` like `SiglipPictures`, at two fifths of the cost. It needs OpenVINO.
+    """A `PictureEncoder` like `SiglipPictures`, at half the cost. It needs OpenVINO.
 
     Raises:
         ModelError: The model cannot be loaded.
