@@ -489,7 +489,7 @@ class Session:
 
     @cached_property
     def _translator(self) -> NameTranslator:
-        encoders = TextVectors(self._models.multilingual()), self._resolver.texts[0]
+        encoders = map(TextVectors, (self._models.multilingual(), self._models.foreign_captions()))
         return NameTranslator(self._parser.language_of, *encoders)
 
     def _names_in_view(self) -> list[str]:

@@ -88,6 +88,9 @@ class ModelSet(Protocol):
     def captions(self) -> TextEncoder:
         """The encoder that embeds text into the space of `pictures`."""
 
+    def foreign_captions(self) -> TextEncoder:
+        """The same, for comparing texts in different languages. It may be `captions`."""
+
     def sentences(self) -> TextEncoder:
         """The encoder that compares one expression with another."""
 

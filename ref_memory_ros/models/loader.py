@@ -67,6 +67,10 @@ class Models:
         """SigLIP2's text tower, which embeds text into the space of `pictures`."""
         return _captions(self.runtime)
 
+    def foreign_captions(self) -> TextEncoder:
+        """The same with no guess at the padding, which was fitted to English."""
+        return _captions(self.runtime).without_guessing()
+
     def sentences(self) -> TextEncoder:
         """MiniLM, which compares one expression with another."""
         return _sentences(self.runtime)

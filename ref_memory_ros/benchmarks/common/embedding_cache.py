@@ -120,6 +120,10 @@ class CachedModels:
         """SigLIP2's text encoder, behind the cache."""
         return self.cached(siglip.NAME, self._models.captions)
 
+    def foreign_captions(self) -> TextEncoder:
+        """The same for other languages, which is not cached."""
+        return self._models.foreign_captions()
+
     def sentences(self) -> TextEncoder:
         """The sentence encoder, behind the cache."""
         return self.cached(sentences.NAME, self._models.sentences)

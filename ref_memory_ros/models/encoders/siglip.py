@@ -1,6 +1,7 @@
 """SigLIP2. The two towers load apart, since perception and grounding each need only one."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 from PIL import Image
@@ -92,6 +93,12 @@ class SiglipTexts:
         build, free = library_module("TextTower"), [(0, 1), (1, 2)]
         spec = NetworkSpec("siglip-texts", hub_version(NAME), build, examples, free, graph, usual)
         self._network = load_network(spec, runtime)
+
+    def without_guessing(self) -> "SiglipTexts":
+        """The same encoder on the same network, which works out every position."""
+        whole = copy(self)
+        whole._paddings = {POSITIONS: self._paddings[POSITIONS]}
+        return whole
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Embed one or more texts as N x 768 unit vectors. Each is cut off at 64 tokens."""

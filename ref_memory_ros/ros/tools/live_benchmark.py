@@ -14,14 +14,14 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
-from std_msgs.msg import Header, String
+from std_msgs.msg import Header
 
 from ref_memory_ros.benchmarks.speed.clips import RATE_HZ, Clip
 from ref_memory_ros.core.errors import RefMemoryError
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.io.image_messages import stamp_s_of
 from ref_memory_ros.io.recordings import CAMERA_FRAME
-from ref_memory_ros.msg import Grounding, Tracks
+from ref_memory_ros.msg import Grounding, Tracks, Utterance
 from ref_memory_ros.ros.bringup.node_choice import NODES
 from ref_memory_ros.ros.bringup.processes import running
 from ref_memory_ros.ros.common.conversions import camera_messages
@@ -72,7 +72,7 @@ class _Stopwatch:
     def __init__(self, clips: Sequence[Clip], frames_a_clip: int) -> None:
         self._clip, self._numbers = clips[0], itertools.count()
         self._node = node = Node("stopwatch")
-        self._command = node.create_publisher(String, "command", 10)
+        self._command = node.create_publisher(Utterance, "utterance", 10)
         self._poses: list[tuple[float, float]] = []
         """When each came, and its age then."""
         self._tracks = self._sent = 0
@@ -138,10 +138,13 @@ class _Stopwatch:
         }
 
     def _ask(self) -> None:
-        """Ask for the next thing on the table, with a number that no cache has seen."""
+        """Ask for the next thing on the table, in a new sentence and as someone new.
+
+        So the parser has no answer ready, and each object's history fills up to its limit.
+        """
         number, descriptions = next(self._numbers), self._clip.descriptions
-        text = f"Pick up {descriptions[number % len(descriptions)]} for order {number}"
-        self._command.publish(String(data=text))
+        text = f"Robot {number}, pick up {descriptions[number % len(descriptions)]}"
+        self._command.publish(Utterance(text=text, speaker=f"person {number}"))
 
     def _spin(self, duration_s: float, is_done: Callable[[], bool] = bool) -> None:
         end_s = time.monotonic() + duration_s
