@@ -120,7 +120,7 @@ def test_the_source_names_only_pages_that_exist():
 def unknown_words(words):
     """The words after `ref-memory` that are no subcommand, option or setting."""
     command, rest = typer.main.get_command(app), list(words)
-    while rest and hasattr(command, "commands") and re.fullmatch(r"[a-z][a-z-]*", rest[0]):
+    while rest and hasattr(command, "commands") and re.fullmatch(r"[a-z][a-z\d-]*", rest[0]):
         if (command := command.commands.get(rest.pop(0))) is None:
             return words
     known = {"--help", *(flag for it in command.params for flag in (*it.opts, *it.secondary_opts))}

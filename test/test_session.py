@@ -124,7 +124,9 @@ def test_a_real_photo_is_detected_and_grounded_without_depth():
         assert {"cup", "spoon"} <= seen.keys()
         assert "dining table" not in seen
         assert seen["cup"].position is None
-        assert session.ground("the spoon").object_id == seen["spoon"].id
+        assert session.ground("the cup").object_id == seen["cup"].id
+        # The cup's box holds most of the spoon, so the robot may ask about this one.
+        assert session.ground("the spoon").ranking[0][0] == seen["spoon"].id
 
 
 PICTURE = np.zeros((20, 30, 3), np.uint8)

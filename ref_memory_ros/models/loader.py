@@ -56,8 +56,9 @@ class Models:
         return _pictures(self.runtime)
 
     def crops(self) -> PictureEncoder:
-        """The same for the things that a camera sees. In int8 it drops tokens that repeat."""
-        return _crops(self.runtime) if self.runtime.int8 else self.pictures()
+        """The same for what a camera sees. It is cut down only where bfloat16 is no help."""
+        is_cut_down = self.runtime.int8 and self.runtime.precision == "float32"
+        return _crops(self.runtime) if is_cut_down else self.pictures()
 
     def instances(self) -> InstanceEncoder:
         """DINOv2, which tells individual things apart."""

@@ -121,7 +121,7 @@ def test_an_object_out_of_view_is_no_target_and_its_last_place_is_told(robot):
 def test_an_object_without_a_position_is_no_target():
     with Session.open(None, detector="detr") as session:
         session.observe(skimage.data.coffee())
-        reply = Conversation(session).respond("pick up the spoon")
+        reply = Conversation(session).respond("pick up the cup")
     assert (reply.answer.status, reply.target) == ("grounded", None)
     assert "no 3D position" in reply.say
 

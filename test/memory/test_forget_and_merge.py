@@ -157,6 +157,9 @@ def test_a_new_model_embeds_the_stored_thumbnails_and_words_again(path):
         def pictures(self):
             return changed(super().pictures())
 
+        def sentences(self):
+            return changed(super().sentences())
+
         def captions(self):
             return changed(super().captions())
 

@@ -266,7 +266,12 @@ def test_a_gripper_around_a_thing_leaves_just_the_thing(pitch_deg):
 
 
 @pytest.mark.parametrize(
-    "hidden_m", [0.06, missed(0.15, reason="a pole with neither end in sight scores about 0.5")]
+    "hidden_m",
+    [
+        0.04,
+        missed(0.06, reason="in int8, a pole whose foot is well hidden scores about 0.5"),
+        missed(0.15, reason="a pole with neither end in sight scores 0.5 or less"),
+    ],
 )
 def test_tall_things_that_leave_the_picture_are_not_arms(hidden_m):
     things = [

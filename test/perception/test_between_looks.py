@@ -23,7 +23,7 @@ class Counted(Models):
 
     def __init__(self, settings):
         super().__init__(settings)
-        self.found, self.crops, self.looks = [], 0, 0
+        self.found, self.embedded, self.looks = [], 0, 0
 
     def detector(self):
         return self
@@ -33,7 +33,7 @@ class Counted(Models):
         return [each for each in self.found if each.score > min_score]
 
     def instances(self):
-        self.crops += 1
+        self.embedded += 1
         return super().instances()
 
 
@@ -58,7 +58,7 @@ def cat_at(left):
 def test_a_still_scene_is_looked_at_once_unless_the_interval_is_zero(interval_s, count, looks):
     (counted, perceiver), frame = watcher(detection_interval_s=interval_s), photograph(TABLE).frame
     sights = [perceiver.perceive(noisy(frame, index)) for index in range(count)]
-    assert (counted.looks, counted.crops) == (looks, 3)
+    assert (counted.looks, counted.embedded) == (looks, 3)
     assert len(sights[-1].tracks) == 3 and sights[-1].stamp_s == (count - 1) / 30
 
 
@@ -79,19 +79,19 @@ def test_a_sliding_thing_is_followed_in_3d_and_not_embedded_again():
         track = max(tracks, key=lambda each: iou(each.box, view.box_of(sliding)))
         assert np.linalg.norm(track.solid.center_m - in_camera(view, sliding)) < 0.012
         ids.add(track.id)
-    assert len(ids) == 1 and counted.crops == 3 and counted.looks <= 8
+    assert len(ids) == 1 and counted.embedded == 3 and counted.looks <= 8
 
 
 def test_a_slow_look_does_not_call_for_another():
     (counted, perceiver), frame = watcher(), photograph(TABLE).frame
     perceiver.perceive(noisy(frame, 0))
     perceiver.perceive(noisy(frame, 150), busy_s=5.0)  # Every track has timed out.
-    assert counted.crops == 3
+    assert counted.embedded == 3
     perceiver.perceive(noisy(frame, 220), busy_s=2.0)
     looks = counted.looks
     panned = replace(frame, rgb=np.roll(frame.rgb, 6, 1), depth_m=np.roll(frame.depth_m, 6, 1))
     perceiver.perceive(noisy(panned, 250), busy_s=1.0)
-    assert counted.crops == 3 and counted.looks <= looks + 1
+    assert counted.embedded == 3 and counted.looks <= looks + 1
 
 
 def test_a_thing_that_leaves_is_gone_within_the_interval():

@@ -55,6 +55,9 @@ def _ask_again(actors: Actors, mugs: list[str], mug: str) -> None:
     actors.shoot()
     mug_id = actors.id_of(mug)
     answer = actors.say("Bo", "Can you get the mug for tea?")
+    if not answer.object_id and [each.object_id for each in answer.ranking[:1]] == [mug_id]:
+        # A mug that shows a new side may be a look-alike, and the robot then asks.
+        answer = actors.say("Bo", "The first one.")
     _require(answer.object_id == mug_id, "The robot did not know Ana's mug by Bo's words.")
     _see_it_lifted(actors, mug)
 
