@@ -26,7 +26,6 @@ from ref_memory_ros.core.types import Box, Floats, Picture, SeenObject, TrackedF
 from ref_memory_ros.grounding.dialogue.plural_references import Reference
 from ref_memory_ros.grounding.resolver import Resolver
 from ref_memory_ros.grounding.scores.vocabulary import is_generic
-from ref_memory_ros.grounding.text_embeddings import TextVectors
 from ref_memory_ros.grounding.translated_names import NameTranslator, Translation
 from ref_memory_ros.grounding.types import Answer, Match, Ranker
 from ref_memory_ros.identity.recognition import recognise
@@ -489,8 +488,7 @@ class Session:
 
     @cached_property
     def _translator(self) -> NameTranslator:
-        encoders = map(TextVectors, (self._models.multilingual(), self._models.foreign_captions()))
-        return NameTranslator(self._parser.language_of, *encoders)
+        return NameTranslator(self._parser.language_of, self._models)
 
     def _names_in_view(self) -> list[str]:
         in_view = () if self._settings.vision_only else self.in_view

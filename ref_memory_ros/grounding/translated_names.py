@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ref_memory_ros.core.interfaces import ModelSet
 from ref_memory_ros.core.mention import Mention
 from ref_memory_ros.grounding.text_embeddings import TextVectors
 from ref_memory_ros.language.lexicon import in_english
@@ -30,15 +31,12 @@ class NameTranslator:
 
     Args:
         language_of: Tells the language of a name.
-        sentences: The multilingual sentence encoder.
-        captions: SigLIP2's text encoder, which is multilingual too.
+        models: Gives the multilingual sentence encoder, and SigLIP2's, which is multilingual too.
     """
 
-    def __init__(
-        self, language_of: Callable[[str], str], sentences: TextVectors, captions: TextVectors
-    ) -> None:
+    def __init__(self, language_of: Callable[[str], str], models: ModelSet) -> None:
         self._language_of = lru_cache(maxsize=4096)(language_of)
-        self._encoders = sentences, captions
+        self._encoders = TextVectors(models.multilingual()), TextVectors(models.foreign_captions())
 
     def taught_form(
         self, mention: Mention, language: str, names: Collection[str]

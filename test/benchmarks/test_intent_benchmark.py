@@ -64,5 +64,6 @@ def test_the_shipped_parser_holds_its_figures_in_every_language(tmp_path):
     assert figures["test_declines_and_chat"] > 40 and figures["test_false_picks"] == 0
     assert min(figures[f"{code}_accuracy"] for code in ("it", "de", "es", "fr", "zh")) >= 0.9
     assert figures["names_offered"] > 0.7 and figures["names_wrong"] < 0.03
+    assert figures["names_absent_wrong"] < 0.04
     listed = {miss["text"] for miss in figures["development_misses"]}
     assert listed and listed <= {line.text for line in read_utterances("development")}

@@ -7,7 +7,6 @@ from ref_memory_ros.benchmarks.intents import translated_names, written_sets
 from ref_memory_ros.benchmarks.intents.public_sets import score_public
 from ref_memory_ros.conversation import Conversation
 from ref_memory_ros.core.settings.session import Settings
-from ref_memory_ros.grounding.text_embeddings import TextVectors
 from ref_memory_ros.grounding.translated_names import NameTranslator, Translation
 from ref_memory_ros.language.catalogue import LANGUAGES
 from ref_memory_ros.language.intent import Intent
@@ -53,8 +52,7 @@ def run(data: Path | None, most: int) -> tuple[dict[str, object], list[dict[str,
 
 def _names() -> dict[str, float]:
     models = Models(Settings())
-    encoders = TextVectors(models.multilingual()), TextVectors(models.captions())
-    translator = NameTranslator(CommandParser(models.tagger("commands")).language_of, *encoders)
+    translator = NameTranslator(CommandParser(models.tagger("commands")).language_of, models)
 
     def find(text: str, language: str, names: Collection[str]) -> Translation | None:
         mention = parse_mention(text)
