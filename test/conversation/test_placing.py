@@ -55,8 +55,8 @@ def beside(robot, object_id):
     ("text", "language", "relation"),
     [
         ("Put the red ball in the blue box", "en", "in"),
-        ("put the ball next to the box", "en", "by"),
-        ("move the ball to the box", "en", "by"),
+        ("put the red ball next to the blue box", "en", "by"),
+        ("move the red ball to the blue box", "en", "by"),
         ("metti la palla rossa sulla scatola blu", "it", "on"),
         ("leg den roten Ball neben die blaue Schachtel", "de", "by"),
         ("pon la pelota roja encima de la caja azul", "es", "on"),

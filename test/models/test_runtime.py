@@ -1,6 +1,7 @@
 import logging
 import subprocess
 import sys
+from unittest.mock import call, patch
 
 import numpy as np
 import pytest
@@ -20,7 +21,7 @@ from ref_memory_ros.models.encoders.token_table import SparingUnigram, load_toke
 from ref_memory_ros.models.engines import runtime
 from ref_memory_ros.models.engines.network import load_network
 from ref_memory_ros.models.engines.network_spec import NetworkSpec
-from ref_memory_ros.models.engines.runtime import choose_runtime
+from ref_memory_ros.models.engines.runtime import choose_runtime, import_torch_if_used
 from ref_memory_ros.models.hub import from_hub
 from ref_memory_ros.models.loader import Models
 from ref_memory_ros.models.segmenter.networks import SegmenterNetworks
@@ -199,3 +200,20 @@ def test_with_the_models_cached_nothing_asks_for_the_network_or_for_torch():
     done = subprocess.run([sys.executable, "-c", OFFLINE], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "ModelError" in done.stdout and "pip install torch torchvision" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("values", "is_used"),
+    [
+        ({"device": "cpu"}, False),
+        ({"device": "cpu", "detector": "external"}, False),
+        ({"device": "cpu", "detector": "detr"}, True),
+        ({"device": "cpu", "segmenter": "none"}, True),
+        ({"device": "cpu", "describer": "shipped"}, True),
+        ({"engine": "torch"}, True),
+    ],
+)
+def test_torch_is_imported_ahead_only_for_settings_that_use_it(values, is_used):
+    with patch("importlib.import_module") as import_module:
+        import_torch_if_used(Settings(**values))
+    assert import_module.call_args_list == [call("torch")] * is_used

@@ -8,13 +8,14 @@ import platform
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ref_memory_ros.core.errors import ModelError
-from ref_memory_ros.core.settings.session import RuntimeSettings
+from ref_memory_ros.core.settings.session import RuntimeSettings, Settings
 from ref_memory_ros.core.types import Floats
 from ref_memory_ros.models.hub import loading
 
@@ -104,6 +105,23 @@ def _choose(device: str, precision: str, engine: str, threads: int) -> Runtime:
     runtime = Runtime(device, "bfloat16" if is_bfloat16 else "float32", int8, engine, threads)
     log.info("Models run on %s%s.", runtime, f" ({reason})" if reason else "")
     return runtime
+
+
+def import_torch_if_used(settings: Settings) -> None:
+    """Import torch now if these settings will need it. Call this before other threads start.
+
+    SciPy looks into torch whenever that is among the modules, and fails if another thread has only
+    half imported it. If torch is missing, the model that needs it says so when it loads.
+    """
+    may_use_gpu = settings.device != "cpu" and settings.engine != "openvino"
+    if (
+        settings.engine == "torch"
+        or settings.describer
+        or settings.chosen_detector not in ("none", "external")
+        or (may_use_gpu and ctypes.util.find_library("cuda"))
+    ):
+        with suppress(ImportError, OSError):
+            importlib.import_module("torch")
 
 
 def _why_no_gpu() -> str:

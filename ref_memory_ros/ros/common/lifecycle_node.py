@@ -16,6 +16,8 @@ from rclpy.clock import Clock
 from rclpy.lifecycle import LifecycleNodeMixin, TransitionCallbackReturn
 
 from ref_memory_ros.core.settings.nodes import ManagedNodeSettings
+from ref_memory_ros.core.settings.session import Settings
+from ref_memory_ros.models.engines.runtime import import_torch_if_used
 from ref_memory_ros.ros.common.diagnostics import Diagnostics
 from ref_memory_ros.ros.common.futures import finished
 from ref_memory_ros.ros.common.settings_node import SettingsNode
@@ -78,6 +80,7 @@ class ManagedNode(LifecycleNodeMixin, SettingsNode[SettingsT]):
         # Threads of one model wait for each other, so two nodes on the same cores are both slow.
         threads = self.settings.threads or max(len(os.sched_getaffinity(0)) // 2, 1)
         self.settings = self.settings.model_copy(update={"threads": threads})
+        import_torch_if_used(self.settings.as_group(Settings))
         self.waiting = ReentrantCallbackGroup()
         LifecycleNodeMixin.__init__(self)
         self.diagnostics = Diagnostics(self)
