@@ -188,11 +188,12 @@ class Picker:
         request.enter(Stage.RETREAT)
         if not guarded.is_watching:
             guarded.survey()
-        obstacles = guarded.surroundings.obstacles(None)
+        obstacles = guarded.surroundings.obstacles(self._taker.standing)
         leave(guarded, obstacles, Hand(gap_m or wide_m))
         with guarded.planner(obstacles) as planner:
             route_rad = planner.to_rest(Hand(wide_m))
         guarded.travel(route_rad)
+        self._taker.standing = None
         self._arm.open(wide_m, request.cancelled)
 
 

@@ -37,11 +37,13 @@ class Taker:
 
     Attributes:
         load: What the fingers last closed on. It is None once they are known to be empty.
+        standing: The thing that the hand went for, for as long as it has not been lifted.
     """
 
     def __init__(self, arm: Arm, guarded: GuardedArm, settings: PickSettings) -> None:
         self._arm, self._guarded, self._settings = arm, guarded, settings
         self.load: Load | None = None
+        self.standing: Box3D | None = None
 
     def take(self, look: Look, request: Request, goal: Goal | None) -> Load:
         """Lift the thing that `look` shows, by a grasp from which it can be set down at `goal`."""
@@ -79,6 +81,7 @@ class Taker:
         if path_rad is None:
             raise PickError(PickCode.BLOCKED, "There is no room to lift it.")
         guarded.creep(path_rad)
+        self.standing = None
         request.enter(Stage.CHECK)
         guarded.wait(_GRIP_CHECK_S)
         return self._arm.holding()
@@ -110,7 +113,7 @@ class Taker:
 
     def _note(self, sighting: Sighting, goal: Goal | None) -> Box3D | None:
         """Take in a sighting, and give the thing that the target is to go on or in, if any."""
-        self._guarded.expected = [sighting.target]
+        self._guarded.expected, self.standing = [sighting.target], sighting.target
         self._guarded.surroundings.note_things(sighting.target, sighting.neighbours)
         return goal.note_in(self._guarded.surroundings) if goal else None
 

@@ -167,12 +167,17 @@ def test_a_release_among_the_objects_backs_out_and_goes_round_them(make_rig: Mak
     gaps_m = nearest_pass_m(rig, tower)
 
     def is_low() -> bool:
-        return bool(rig.hand_m()[2] < rig.world.center_m(MUG)[2] + 0.03)
+        is_descending = Stage.DESCEND in rig.stages
+        return is_descending and bool(rig.hand_m()[2] < rig.world.center_m(MUG)[2] + 0.03)
 
     assert rig.picker.pick(look, rig.stages.append, is_low).stage is Stage.DESCEND
+    way_m = [rig.hand_m()]
+    rig.link.on_tick = lambda: way_m.append(rig.hand_m())
     assert rig.picker.release().ok
     assert rig.hand_m() == pytest.approx(rest_m, abs=0.01)
-    assert min(gaps_m) > 0.03 and not rig.bumps()
+    assert min(gaps_m + [tower.distance_m(each) for each in way_m]) > 0.03 and not rig.bumps()
+    aside_m = next(each for each in way_m if np.linalg.norm((each - way_m[0])[:2]) > 0.01)
+    assert aside_m[2] > rig.world.corners_m(MUG)[:, 2].max() + 0.01
 
 
 def test_an_emergency_stop_ends_the_pick_for_good(rig: Rig) -> None:
