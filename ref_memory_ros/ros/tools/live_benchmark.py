@@ -27,7 +27,7 @@ from ref_memory_ros.ros.bringup.processes import running
 from ref_memory_ros.ros.common.conversions import camera_messages
 from ref_memory_ros.ros.common.topics import CAMERA_INFO, COLOR, DEPTH, TRACKS
 
-_PATIENCE_S = 600.0
+_PATIENCE_S, _GRACE_S = 600.0, 120.0
 _COMMAND_EVERY_S = 0.47  # Out of step with the detector's interval.
 
 
@@ -103,10 +103,12 @@ class _Stopwatch:
 
     def run(self, nodes: Sequence[Popen[bytes]], duration_s: float) -> dict[str, Any]:
         self._spin(1.0)
-        start_s, waits_s, ages_s, memory_mb = time.monotonic(), [], [], []
+        start_s, ages_s, memory_mb = time.monotonic(), [], []
+        waits_s: list[float] = []
         self._tracks = self._sent = asked = 0
         replies_s = []
-        while time.monotonic() < start_s + duration_s:
+        # A short run on a busy computer goes on until there is something to report.
+        while time.monotonic() < start_s + duration_s + _GRACE_S * (not (waits_s and self._tracks)):
             self._poses.clear()
             asked, asked_s = asked + 1, time.monotonic()
             self._answered_s = 0.0
