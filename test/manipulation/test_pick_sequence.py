@@ -164,19 +164,19 @@ def test_what_came_during_the_approach_is_kept_clear_of(make_rig: MakeRig) -> No
 def test_a_release_among_the_objects_backs_out_and_goes_round_them(make_rig: MakeRig) -> None:
     rig = make_rig([MUG])
     rest_m, (look, tower) = rig.hand_m(), beside_a_tower(rig, 0.15, Stage.PLAN)
-    gaps_m = nearest_pass_m(rig, tower)
+    way_m = []
+    rig.link.on_tick = lambda: way_m.append(rig.hand_m())
 
     def is_low() -> bool:
         is_descending = Stage.DESCEND in rig.stages
         return is_descending and bool(rig.hand_m()[2] < rig.world.center_m(MUG)[2] + 0.03)
 
     assert rig.picker.pick(look, rig.stages.append, is_low).stage is Stage.DESCEND
-    way_m = [rig.hand_m()]
-    rig.link.on_tick = lambda: way_m.append(rig.hand_m())
+    low_m, steps_in = rig.hand_m(), len(way_m)
     assert rig.picker.release().ok
     assert rig.hand_m() == pytest.approx(rest_m, abs=0.01)
-    assert min(gaps_m + [tower.distance_m(each) for each in way_m]) > 0.03 and not rig.bumps()
-    aside_m = next(each for each in way_m if np.linalg.norm((each - way_m[0])[:2]) > 0.01)
+    assert min(map(tower.distance_m, [low_m, *way_m])) > 0.03 and not rig.bumps()
+    aside_m = next(each for each in way_m[steps_in:] if np.linalg.norm((each - low_m)[:2]) > 0.01)
     assert aside_m[2] > rig.world.corners_m(MUG)[:, 2].max() + 0.01
 
 
